@@ -3,19 +3,20 @@
 #
 #   PG_CONFIG   the server to build for
 #   JAVA_HOME   the JDK that supplies jni.h
-#   FAULTS=1    compile the fault points in; for tests only
+#   FAULTS=1    compile the fault points and the assertions in; for tests only
 #   WERROR=1    make warnings errors
 
 PG_CONFIG ?= pg_config
 
 shim := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 version := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(shim)/../sql/jtid.control)
-sources := $(sort $(wildcard $(shim)/*/*.c))
+sources := $(sort $(wildcard $(shim)/*.c $(shim)/*/*.c))
 
 ifeq ($(FAULTS),1)
-PG_CPPFLAGS += -DJTID_FAULTS
+# The server exports what a failed Assert calls even where it was built without assertions.
+PG_CPPFLAGS += -DJTID_FAULTS -DUSE_ASSERT_CHECKING=1
 else
-sources := $(filter-out $(shim)/fault/%,$(sources))
+sources := $(filter-out $(shim)/common/fault.c,$(sources))
 endif
 
 MODULE_big = jtid

@@ -19,7 +19,7 @@
 #include "utils/syscache.h"
 
 #include "jvm/launch.h"
-#include "pljava/signals.h"
+#include "jvm/signals.h"
 
 #define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
 
@@ -45,7 +45,7 @@ find_pljava(FormData_pg_language *found)
 }
 
 bool
-database_has_pljava(void)
+jtid_database_has_pljava(void)
 {
     FormData_pg_language language;
 
@@ -137,7 +137,7 @@ running_jvm(void)
 }
 
 JNIEnv *
-join_running_jvm(void)
+jtid_join_running_jvm(void)
 {
     FormData_pg_language language;
     bool has_pljava = find_pljava(&language);
@@ -150,7 +150,7 @@ join_running_jvm(void)
     if (vm == NULL)
         return NULL;
     if (has_pljava)
-        restore_server_signal_handlers();
+        jtid_restore_server_signal_handlers();
     if ((*vm)->AttachCurrentThread(vm, (void **) &env, NULL) != JNI_OK)
         ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_INVOCATION_EXCEPTION),
                 errmsg("could not join the JVM that runs in this connection"),

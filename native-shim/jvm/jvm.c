@@ -5,10 +5,10 @@
 
 #include "common/string.h"
 
+#include "common/settings.h"
+#include "common/stopwatch.h"
 #include "jvm/jvm.h"
 #include "jvm/launch.h"
-#include "module/settings.h"
-#include "module/stopwatch.h"
 
 #define JAR_HINT                                                                                   \
     (info.borrowed                                                                                 \
@@ -23,11 +23,11 @@ static JNIEnv *backend_env;
 static jobject class_loader;
 static jclass bridge;
 static jmethodID describe_failure;
-static JvmInfo info;
+static JtidJvmInfo info;
 static bool ready;
 
 char *
-jvm_take_string(JNIEnv *env, jobject string)
+jtid_jvm_take_string(JNIEnv *env, jobject string)
 {
     const char *chars = string == NULL ? NULL : (*env)->GetStringUTFChars(env, string, NULL);
     char *copy;
@@ -67,11 +67,11 @@ take_exception(JNIEnv *env, bool *out_of_memory)
     (*env)->ExceptionClear(env);
     (*env)->DeleteLocalRef(env, memory_error);
     (*env)->DeleteLocalRef(env, failure);
-    return jvm_take_string(env, text);
+    return jtid_jvm_take_string(env, text);
 }
 
 void
-jvm_rethrow(JNIEnv *env)
+jtid_jvm_rethrow(JNIEnv *env)
 {
     bool out_of_memory;
     const char *text = take_exception(env, &out_of_memory);
@@ -102,7 +102,7 @@ check_found(JNIEnv *env, const char *what)
 }
 
 jmethodID
-jvm_method(jclass owner, const char *name, const char *signature)
+jtid_jvm_method(jclass owner, const char *name, const char *signature)
 {
     jmethodID method = (*backend_env)->GetMethodID(backend_env, owner, name, signature);
 
@@ -111,7 +111,7 @@ jvm_method(jclass owner, const char *name, const char *signature)
 }
 
 jmethodID
-jvm_static_method(jclass owner, const char *name, const char *signature)
+jtid_jvm_static_method(jclass owner, const char *name, const char *signature)
 {
     jmethodID method = (*backend_env)->GetStaticMethodID(backend_env, owner, name, signature);
 
@@ -140,7 +140,8 @@ load_class(JNIEnv *env, const char *simple_name)
     else
     {
         jclass type = (*env)->GetObjectClass(env, class_loader);
-        jmethodID load = jvm_method(type, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+        jmethodID load =
+            jtid_jvm_method(type, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
         jstring name = (*env)->NewStringUTF(env, psprintf("jtid.bridge.%s", simple_name));
 
         found = name == NULL ? NULL : (*env)->CallObjectMethod(env, class_loader, load, name);
@@ -152,22 +153,22 @@ load_class(JNIEnv *env, const char *simple_name)
 }
 
 jclass
-jvm_bridge_class(const char *simple_name)
+jtid_jvm_bridge_class(const char *simple_name)
 {
-    return load_class(jvm_env(), simple_name);
+    return load_class(jtid_jvm_env(), simple_name);
 }
 
 jobject
-jvm_new_object(jclass type, const char *signature, ...)
+jtid_jvm_new_object(jclass type, const char *signature, ...)
 {
-    jmethodID constructor = jvm_method(type, "<init>", signature);
+    jmethodID constructor = jtid_jvm_method(type, "<init>", signature);
     va_list arguments;
     jobject object;
 
     va_start(arguments, signature);
     object = (*backend_env)->NewObjectV(backend_env, type, constructor, arguments);
     va_end(arguments);
-    jvm_check(backend_env);
+    jtid_jvm_check(backend_env);
     return make_global(backend_env, object);
 }
 
@@ -176,7 +177,7 @@ runtime_class(JNIEnv *env, const char *name)
 {
     jclass found = (*env)->FindClass(env, name);
 
-    jvm_check(env);
+    jtid_jvm_check(env);
     return found;
 }
 
@@ -186,24 +187,24 @@ new_jar_loader(JNIEnv *env, const char *jar)
 {
     jclass url_type = runtime_class(env, "java/net/URL");
     jobject url =
-        jvm_new_object(url_type, "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V",
-                       (*env)->NewStringUTF(env, "file"), (*env)->NewStringUTF(env, ""),
-                       (*env)->NewStringUTF(env, jar));
+        jtid_jvm_new_object(url_type, "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V",
+                            (*env)->NewStringUTF(env, "file"), (*env)->NewStringUTF(env, ""),
+                            (*env)->NewStringUTF(env, jar));
     jobject urls = (*env)->NewObjectArray(env, 1, url_type, url);
 
-    jvm_check(env);
-    return jvm_new_object(runtime_class(env, "java/net/URLClassLoader"), "([Ljava/net/URL;)V",
-                          urls);
+    jtid_jvm_check(env);
+    return jtid_jvm_new_object(runtime_class(env, "java/net/URLClassLoader"), "([Ljava/net/URL;)V",
+                               urls);
 }
 
 static char *
 ask_bridge(JNIEnv *env, const char *method)
 {
     jobject answer = (*env)->CallStaticObjectMethod(
-        env, bridge, jvm_static_method(bridge, method, "()Ljava/lang/String;"));
+        env, bridge, jtid_jvm_static_method(bridge, method, "()Ljava/lang/String;"));
 
-    jvm_check(env);
-    return jvm_take_string(env, answer);
+    jtid_jvm_check(env);
+    return jtid_jvm_take_string(env, answer);
 }
 
 static void
@@ -222,15 +223,16 @@ connect_to_bridge(JNIEnv *env, const char *jar)
                        JTID_VERSION),
                 errhint("%s", JAR_HINT));
     describe_failure =
-        jvm_static_method(bridge, "describe", "(Ljava/lang/Throwable;)Ljava/lang/String;");
+        jtid_jvm_static_method(bridge, "describe", "(Ljava/lang/Throwable;)Ljava/lang/String;");
     strlcpy(info.java_version, ask_bridge(env, "javaVersion"), sizeof(info.java_version));
 }
 
 static void
 start(void)
 {
-    double started = now_ms();
-    const char *jar = jtid_settings.jar[0] != '\0' ? jtid_settings.jar : installed_path("jtid.jar");
+    double started = jtid_now_ms();
+    const char *jar =
+        jtid_settings.jar[0] != '\0' ? jtid_settings.jar : jtid_installed_path("jtid.jar");
 
     if (access(jar, R_OK) != 0)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
@@ -238,34 +240,34 @@ start(void)
                 errhint("Install jtid again, or correct jtid.jar."));
     if (backend_env == NULL)
     {
-        backend_env = join_running_jvm();
+        backend_env = jtid_join_running_jvm();
         info.borrowed = backend_env != NULL;
     }
     if (backend_env == NULL)
-        backend_env = launch_jvm(jar);
+        backend_env = jtid_launch_jvm(jar);
     connect_to_bridge(backend_env, jar);
-    info.start_ms = now_ms() - started;
+    info.start_ms = jtid_now_ms() - started;
     ready = true;
 }
 
 JNIEnv *
-jvm_env(void)
+jtid_jvm_env(void)
 {
     if (unlikely(!ready))
         start();
     return backend_env;
 }
 
-const JvmInfo *
-jvm_info(void)
+const JtidJvmInfo *
+jtid_jvm_info(void)
 {
     return ready ? &info : NULL;
 }
 
 void
-jvm_before_parallel_mode(void)
+jtid_jvm_before_parallel_mode(void)
 {
-    if (!ready && database_has_pljava())
+    if (!ready && jtid_database_has_pljava())
         start();
 }
 
@@ -274,15 +276,15 @@ jvm_before_parallel_mode(void)
  * how the JDK loads its own agents' modules later; stores must cope if it fails.
  */
 void
-jvm_load_module(const char *name)
+jtid_jvm_load_module(const char *name)
 {
-    JNIEnv *env = jvm_env();
+    JNIEnv *env = jtid_jvm_env();
     jclass modules;
     jmethodID load = NULL;
     jstring module = NULL;
 
     if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
-        jvm_rethrow(env);
+        jtid_jvm_rethrow(env);
     modules = (*env)->FindClass(env, "jdk/internal/module/Modules");
     if (modules != NULL)
         load = (*env)->GetStaticMethodID(env, modules, "loadModule",

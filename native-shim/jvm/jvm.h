@@ -7,45 +7,45 @@
 
 #include <jni.h>
 
-typedef struct JvmInfo
+typedef struct JtidJvmInfo
 {
     char java_version[64];
     double start_ms;
     bool borrowed;
-} JvmInfo;
+} JtidJvmInfo;
 
 /* Starts or joins the JVM if need be. Don't hold a buffer lock on the first call. */
-extern JNIEnv *jvm_env(void);
+extern JNIEnv *jtid_jvm_env(void);
 
 /* NULL until the JVM is up. */
-extern const JvmInfo *jvm_info(void);
+extern const JtidJvmInfo *jtid_jvm_info(void);
 
 /* Joins PL/Java's JVM now if the database has one, which can't be started in parallel mode. */
-extern void jvm_before_parallel_mode(void);
+extern void jtid_jvm_before_parallel_mode(void);
 
 /* A global reference to a class of the package jtid.bridge. */
-extern jclass jvm_bridge_class(const char *simple_name);
+extern jclass jtid_jvm_bridge_class(const char *simple_name);
 
-extern jmethodID jvm_method(jclass owner, const char *name, const char *signature);
-extern jmethodID jvm_static_method(jclass owner, const char *name, const char *signature);
+extern jmethodID jtid_jvm_method(jclass owner, const char *name, const char *signature);
+extern jmethodID jtid_jvm_static_method(jclass owner, const char *name, const char *signature);
 
 /* A global reference to a new object. */
-extern jobject jvm_new_object(jclass type, const char *signature, ...);
+extern jobject jtid_jvm_new_object(jclass type, const char *signature, ...);
 
 /* Turns the pending exception into an error. */
-extern void jvm_rethrow(JNIEnv *env) __attribute__((noreturn));
+extern void jtid_jvm_rethrow(JNIEnv *env) __attribute__((noreturn));
 
 static inline void
-jvm_check(JNIEnv *env)
+jtid_jvm_check(JNIEnv *env)
 {
     if (unlikely((*env)->ExceptionCheck(env)))
-        jvm_rethrow(env);
+        jtid_jvm_rethrow(env);
 }
 
 /* Copies a string as ASCII, which every server encoding takes, and deletes the reference. */
-extern char *jvm_take_string(JNIEnv *env, jobject string);
+extern char *jtid_jvm_take_string(JNIEnv *env, jobject string);
 
 /* Adds a module of the runtime, if it has it, to the running JVM. */
-extern void jvm_load_module(const char *name);
+extern void jtid_jvm_load_module(const char *name);
 
 #endif

@@ -14,8 +14,8 @@
 #include "storage/ipc.h"
 #include "tcop/tcopprot.h"
 
+#include "common/settings.h"
 #include "jvm/launch.h"
-#include "module/settings.h"
 
 #define OPTIONS_HINT "Check jtid.jvm_options and jtid.libjvm (Java 25 or later), then reconnect."
 
@@ -72,7 +72,7 @@ static sigset_t backend_signal_mask;
 static char startup_output[1024];
 
 char *
-installed_path(const char *name)
+jtid_installed_path(const char *name)
 {
     return psprintf("%s/jtid/%s", pkglib_path, name);
 }
@@ -157,7 +157,7 @@ static JavaVMInitArgs
 startup_arguments(const char *jar)
 {
     JavaVMInitArgs arguments = {.version = JNI_VERSION_10, .ignoreUnrecognized = JNI_FALSE};
-    const char *cache = installed_path("jtid.aot");
+    const char *cache = jtid_installed_path("jtid.aot");
     bool as_installed = jtid_settings.libjvm[0] == '\0' && jtid_settings.jar[0] == '\0';
     List *options = NIL;
     char *rest;
@@ -186,7 +186,7 @@ load_libjvm(void)
 {
     const char *path = jtid_settings.libjvm[0] != '\0'
                            ? jtid_settings.libjvm
-                           : installed_path("runtime/lib/server/libjvm.so");
+                           : jtid_installed_path("runtime/lib/server/libjvm.so");
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     CreateVm create = library == NULL ? NULL : (CreateVm) dlsym(library, "JNI_CreateJavaVM");
 
@@ -230,7 +230,7 @@ leave_without_destructors(int status, void *unused)
 }
 
 JNIEnv *
-launch_jvm(const char *jar)
+jtid_launch_jvm(const char *jar)
 {
     CreateVm create = load_libjvm();
     JavaVMInitArgs arguments = startup_arguments(jar);

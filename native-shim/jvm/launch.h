@@ -4,14 +4,14 @@
 
 #include <jni.h>
 
-extern bool database_has_pljava(void);
+extern bool jtid_database_has_pljava(void);
 
 /* NULL if the process has no JVM and the database no PL/Java. */
-extern JNIEnv *join_running_jvm(void);
+extern JNIEnv *jtid_join_running_jvm(void);
 
-extern JNIEnv *launch_jvm(const char *jar);
+extern JNIEnv *jtid_launch_jvm(const char *jar);
 
 /* A file in jtid's folder of the installation. */
-extern char *installed_path(const char *name);
+extern char *jtid_installed_path(const char *name);
 
 #endif

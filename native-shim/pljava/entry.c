@@ -37,7 +37,7 @@ fail(const char **reply, const char *state, const char *message, const char *det
 }
 
 static int
-run_in_subtransaction(const TextCall *call)
+run_in_subtransaction(const JtidTextCall *call)
 {
     MemoryContext context = CurrentMemoryContext;
     ResourceOwner owner = CurrentResourceOwner;
@@ -48,7 +48,7 @@ run_in_subtransaction(const TextCall *call)
     {
         BeginInternalSubTransaction(NULL);
         MemoryContextSwitchTo(context);
-        outcome = run_text_call(call);
+        outcome = jtid_run_text_call(call);
         ReleaseCurrentSubTransaction();
     }
     PG_CATCH();
@@ -70,7 +70,7 @@ run_in_subtransaction(const TextCall *call)
 }
 
 static int
-run_guarded(const TextCall *call)
+run_guarded(const JtidTextCall *call)
 {
     sigjmp_buf *outer_handler = PG_exception_stack;
     int outcome;
@@ -89,18 +89,18 @@ int
 jtid_guarded_call(JNIEnv *env, const char *function, const char *const *arguments,
                   int argument_count, const char **reply, int reply_capacity)
 {
-    TextCall call = {function, arguments, argument_count, reply, reply_capacity};
-    Reentry reentry;
+    JtidTextCall call = {function, arguments, argument_count, reply, reply_capacity};
+    JtidReentry reentry;
     int outcome;
 
     if (syscall(SYS_gettid) != MyProcPid)
         return fail(reply, "39000", "cannot call jtid from a thread other than the backend's", NULL,
                     "Call it from the thread on which PL/Java called the function.");
-    if (!begin_reentry(&reentry, env))
+    if (!jtid_begin_reentry(&reentry, env))
         return fail(reply, "0A000", "jtid cannot be called from this build of PL/Java",
                     "It has no JNI_setEnv or no Backend.THREADLOCK.",
                     "Use the functions in the schema jtid.");
     outcome = run_guarded(&call);
-    end_reentry(&reentry);
+    jtid_end_reentry(&reentry);
     return outcome;
 }

@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 
+#include "jvm/signals.h"
 #include "pljava/reentry.h"
-#include "pljava/signals.h"
 
 static bool
-take_thread_lock(Reentry *reentry, jclass backend)
+take_thread_lock(JtidReentry *reentry, jclass backend)
 {
     JNIEnv *env = reentry->env;
     jfieldID field = (*env)->GetStaticFieldID(env, backend, "THREADLOCK", "Ljava/lang/Object;");
@@ -18,11 +18,11 @@ take_thread_lock(Reentry *reentry, jclass backend)
 }
 
 bool
-begin_reentry(Reentry *reentry, JNIEnv *env)
+jtid_begin_reentry(JtidReentry *reentry, JNIEnv *env)
 {
     jclass backend = (*env)->FindClass(env, "org/postgresql/pljava/internal/Backend");
 
-    *reentry = (Reentry){.env = env};
+    *reentry = (JtidReentry){.env = env};
     if (backend == NULL)
     {
         (*env)->ExceptionClear(env);
@@ -35,12 +35,12 @@ begin_reentry(Reentry *reentry, JNIEnv *env)
         return false;
     }
     reentry->previous_env = reentry->set_env(env);
-    restore_server_signal_handlers();
+    jtid_restore_server_signal_handlers();
     return true;
 }
 
 void
-end_reentry(Reentry *reentry)
+jtid_end_reentry(JtidReentry *reentry)
 {
     if (reentry->set_env != NULL)
         reentry->set_env(reentry->previous_env);

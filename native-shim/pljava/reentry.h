@@ -9,17 +9,17 @@
 
 #include <jni.h>
 
-typedef struct Reentry
+typedef struct JtidReentry
 {
     JNIEnv *env;
     JNIEnv *(*set_env)(JNIEnv *); /* NULL if the JVM isn't PL/Java's */
     JNIEnv *previous_env;
     jobject lock; /* NULL if PL/Java admits no other threads */
-} Reentry;
+} JtidReentry;
 
 /* False, with nothing to undo, if this PL/Java works differently. Raises no error. */
-extern bool begin_reentry(Reentry *reentry, JNIEnv *env);
+extern bool jtid_begin_reentry(JtidReentry *reentry, JNIEnv *env);
 
-extern void end_reentry(Reentry *reentry);
+extern void jtid_end_reentry(JtidReentry *reentry);
 
 #endif

@@ -32,7 +32,7 @@ extension_schema(void)
  * caller's privilege on the Java function, so none is asked for on its twin.
  */
 static Oid
-find_function(const TextCall *call)
+find_function(const JtidTextCall *call)
 {
     Oid schema = extension_schema();
     CatCList *namesakes = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(call->function));
@@ -70,7 +70,7 @@ parse(const char *text, Oid type)
 }
 
 static int
-print_row(HeapTupleHeader row, const TextCall *call)
+print_row(HeapTupleHeader row, const JtidTextCall *call)
 {
     TupleDesc shape =
         lookup_rowtype_tupdesc_copy(HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row));
@@ -93,7 +93,7 @@ print_row(HeapTupleHeader row, const TextCall *call)
 }
 
 int
-run_text_call(const TextCall *call)
+jtid_run_text_call(const JtidTextCall *call)
 {
     Oid function = find_function(call);
     LOCAL_FCINFO(invocation, FUNC_MAX_ARGS);

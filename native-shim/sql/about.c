@@ -6,9 +6,9 @@
 
 #include "jvm/jvm.h"
 #include "sql/arguments.h"
-#include "sql/workload.h"
 #include "store/catalog.h"
 #include "vacuum/report.h"
+#include "workload/workload.h"
 
 PG_FUNCTION_INFO_V1(jtid_stores);
 PG_FUNCTION_INFO_V1(jtid_jvm);
@@ -18,30 +18,31 @@ PG_FUNCTION_INFO_V1(jtid_last_vacuum_rows);
 Datum
 jtid_stores(PG_FUNCTION_ARGS)
 {
-    Workload *workload = prepared_workload();
+    JtidWorkload *workload = jtid_prepared_workload();
 
     InitMaterializedSRF(fcinfo, 0);
-    foreach_ptr(StoreKind, kind, all_store_kinds())
-        add_result_row(fcinfo,
-                       (Datum[]){CStringGetTextDatum(kind->name),
-                                 CStringGetTextDatum(kind->in_java ? "Java" : "C"),
-                                 Int32GetDatum(kind->max_offset),
-                                 BoolGetDatum(workload != NULL && workload_store(workload, kind)),
-                                 CStringGetTextDatum(kind->description)},
-                       NULL);
+    foreach_ptr(JtidStoreKind, kind, jtid_all_store_kinds())
+        jtid_add_result_row(
+            fcinfo,
+            (Datum[]){CStringGetTextDatum(kind->name),
+                      CStringGetTextDatum(kind->in_java ? "Java" : "C"),
+                      Int32GetDatum(kind->max_offset),
+                      BoolGetDatum(workload != NULL && jtid_workload_store(workload, kind)),
+                      CStringGetTextDatum(kind->description)},
+            NULL);
     return (Datum) 0;
 }
 
 Datum
 jtid_jvm(PG_FUNCTION_ARGS)
 {
-    const JvmInfo *info = jvm_info();
+    const JtidJvmInfo *info = jtid_jvm_info();
 
     if (info == NULL)
         PG_RETURN_NULL();
-    return result_row(fcinfo,
-                      (Datum[]){CStringGetTextDatum(info->java_version),
-                                measured_datum(info->start_ms), BoolGetDatum(info->borrowed)});
+    return jtid_result_row(fcinfo, (Datum[]){CStringGetTextDatum(info->java_version),
+                                             jtid_measured_datum(info->start_ms),
+                                             BoolGetDatum(info->borrowed)});
 }
 
 Datum
@@ -72,12 +73,12 @@ jtid_last_vacuum_rows(PG_FUNCTION_ARGS)
             {Int64GetDatum(report->memory_bytes), stock},
             {Int64GetDatum(report->spilled_bytes), stock},
             {Int32GetDatum(report->index_passes), stock},
-            {measured_datum(report->jvm_start_ms), stock},
-            {measured_datum(report->heap_scan_ms), stock},
-            {measured_datum(report->index_vacuum_ms), stock},
-            {measured_datum(report->heap_vacuum_ms), stock},
-            {measured_datum(report->finish_ms), stock},
-            {measured_datum(report->total_ms), !report->measured},
+            {jtid_measured_datum(report->jvm_start_ms), stock},
+            {jtid_measured_datum(report->heap_scan_ms), stock},
+            {jtid_measured_datum(report->index_vacuum_ms), stock},
+            {jtid_measured_datum(report->heap_vacuum_ms), stock},
+            {jtid_measured_datum(report->finish_ms), stock},
+            {jtid_measured_datum(report->total_ms), !report->measured},
             {Int32GetDatum(report->index_workers), stock},
             {Int64GetDatum(report->pages_scanned), stock},
             {Int64GetDatum(report->tuples_removed), stock},
@@ -91,7 +92,7 @@ jtid_last_vacuum_rows(PG_FUNCTION_ARGS)
             values[i] = columns[i].value;
             nulls[i] = columns[i].null;
         }
-        add_result_row(fcinfo, values, nulls);
+        jtid_add_result_row(fcinfo, values, nulls);
     }
     return (Datum) 0;
 }

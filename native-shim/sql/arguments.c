@@ -31,7 +31,7 @@ argument_name(FunctionCallInfo fcinfo, int position)
 }
 
 void
-reject_null_arguments(FunctionCallInfo fcinfo, int count)
+jtid_reject_null_arguments(FunctionCallInfo fcinfo, int count)
 {
     for (int i = 0; i < count; i++)
         if (PG_ARGISNULL(i))
@@ -41,7 +41,7 @@ reject_null_arguments(FunctionCallInfo fcinfo, int count)
 }
 
 void
-reject_null_elements(ArrayType *array, const char *name)
+jtid_reject_null_elements(ArrayType *array, const char *name)
 {
     if (array_contains_nulls(array))
         ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
@@ -50,7 +50,7 @@ reject_null_elements(ArrayType *array, const char *name)
 }
 
 void
-check_range(const char *name, int64 value, int64 lowest, int64 highest)
+jtid_check_range(const char *name, int64 value, int64 lowest, int64 highest)
 {
     if (value < lowest || value > highest)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -58,20 +58,20 @@ check_range(const char *name, int64 value, int64 lowest, int64 highest)
                 errhint("Use a value from " INT64_FORMAT " to " INT64_FORMAT ".", lowest, highest));
 }
 
-const StoreKind *
-store_argument(FunctionCallInfo fcinfo, int position)
+const JtidStoreKind *
+jtid_store_argument(FunctionCallInfo fcinfo, int position)
 {
-    return find_store_kind(text_to_cstring(PG_GETARG_TEXT_PP(position)));
+    return jtid_find_store_kind(text_to_cstring(PG_GETARG_TEXT_PP(position)));
 }
 
 Datum
-measured_datum(double value)
+jtid_measured_datum(double value)
 {
     return Float8GetDatum(rint(value * 10000) / 10000);
 }
 
 Datum
-result_row(FunctionCallInfo fcinfo, const Datum *values)
+jtid_result_row(FunctionCallInfo fcinfo, const Datum *values)
 {
     TupleDesc columns;
 
@@ -81,7 +81,7 @@ result_row(FunctionCallInfo fcinfo, const Datum *values)
 }
 
 void
-add_result_row(FunctionCallInfo fcinfo, const Datum *values, const bool *nulls)
+jtid_add_result_row(FunctionCallInfo fcinfo, const Datum *values, const bool *nulls)
 {
     ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 

@@ -8,19 +8,19 @@
 #include "store/store.h"
 
 /* Refuses a NULL in any of the first "count" arguments. */
-extern void reject_null_arguments(FunctionCallInfo fcinfo, int count);
+extern void jtid_reject_null_arguments(FunctionCallInfo fcinfo, int count);
 
-extern void reject_null_elements(ArrayType *array, const char *name);
-extern void check_range(const char *name, int64 value, int64 lowest, int64 highest);
-extern const StoreKind *store_argument(FunctionCallInfo fcinfo, int position);
+extern void jtid_reject_null_elements(ArrayType *array, const char *name);
+extern void jtid_check_range(const char *name, int64 value, int64 lowest, int64 highest);
+extern const JtidStoreKind *jtid_store_argument(FunctionCallInfo fcinfo, int position);
 
 /* A time or a ratio, without the digits that no clock can vouch for. */
-extern Datum measured_datum(double value);
+extern Datum jtid_measured_datum(double value);
 
 /* The function's one result row, without NULLs. */
-extern Datum result_row(FunctionCallInfo fcinfo, const Datum *values);
+extern Datum jtid_result_row(FunctionCallInfo fcinfo, const Datum *values);
 
 /* A further row of a function that began with InitMaterializedSRF. "nulls" may be NULL. */
-extern void add_result_row(FunctionCallInfo fcinfo, const Datum *values, const bool *nulls);
+extern void jtid_add_result_row(FunctionCallInfo fcinfo, const Datum *values, const bool *nulls);
 
 #endif

@@ -5,10 +5,10 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "module/stopwatch.h"
+#include "common/stopwatch.h"
 #include "sql/arguments.h"
-#include "sql/sort_tids.h"
-#include "sql/workload.h"
+#include "workload/sort_tids.h"
+#include "workload/workload.h"
 
 PG_FUNCTION_INFO_V1(jtid_attach_dead_tuples);
 PG_FUNCTION_INFO_V1(jtid_bench);
@@ -18,20 +18,20 @@ PG_FUNCTION_INFO_V1(jtid_reset);
 
 #define MATCHES_BATCH 256
 
-static Workload *
+static JtidWorkload *
 required_workload(void)
 {
-    if (prepared_workload() == NULL)
+    if (jtid_prepared_workload() == NULL)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("no workload is prepared in this connection"),
                 errhint("Call prepare() or prepare_random() first."));
-    return prepared_workload();
+    return jtid_prepared_workload();
 }
 
-static Store *
-attached_store(const StoreKind *kind)
+static JtidStore *
+attached_store(const JtidStoreKind *kind)
 {
-    Store *store = workload_store(required_workload(), kind);
+    JtidStore *store = jtid_workload_store(required_workload(), kind);
 
     if (store == NULL)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -43,36 +43,36 @@ attached_store(const StoreKind *kind)
 Datum
 jtid_attach_dead_tuples(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
-    const StoreKind *kind = store_argument(fcinfo, 0);
+    const JtidStoreKind *kind = jtid_store_argument(fcinfo, 0);
     double build_ms;
-    Store *store = workload_attach(required_workload(), kind, &build_ms);
+    JtidStore *store = jtid_workload_attach(required_workload(), kind, &build_ms);
 
-    return result_row(fcinfo,
-                      (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(store->tids),
-                                Int64GetDatum(store->memory_bytes), measured_datum(build_ms)});
+    return jtid_result_row(
+        fcinfo, (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(store->tids),
+                          Int64GetDatum(store->memory_bytes), jtid_measured_datum(build_ms)});
 }
 
 /* Asks a store in the way that an index scan would, and leaves the verdicts in the batch. */
 static int
-judge_batch(Store *store, TidBatch *batch, ItemPointerData *probes, int count, bool sort)
+judge_batch(JtidStore *store, JtidTidBatch *batch, ItemPointerData *probes, int count, bool sort)
 {
-    const StoreMethods *methods = store->kind->methods;
+    const JtidStoreMethods *methods = store->kind->methods;
     IndexBulkDeleteCallback contains = methods->contains;
     int dead = 0;
 
     if (methods->lookup != NULL || sort)
-        pack_tids(probes, count, batch->tids);
+        jtid_pack_tids(probes, count, batch->tids);
     if (sort)
-        sort_packed_tids(batch->tids, count);
+        jtid_sort_packed_tids(batch->tids, count);
     if (methods->lookup != NULL)
         return methods->lookup(store, count);
     if (sort)
     {
         for (int i = 0; i < count; i++)
             dead += batch->verdicts[i] =
-                contains((ItemPointerData[]){unpack_tid(batch->tids[i])}, store);
+                contains((ItemPointerData[]){jtid_unpack_tid(batch->tids[i])}, store);
         return dead;
     }
     for (int i = 0; i < count; i++)
@@ -80,45 +80,45 @@ judge_batch(Store *store, TidBatch *batch, ItemPointerData *probes, int count, b
     return dead;
 }
 
-static TidBatch *
-batch_for(Store *store)
+static JtidTidBatch *
+batch_for(JtidStore *store)
 {
-    return store->batch != NULL ? store->batch : palloc(sizeof(TidBatch));
+    return store->batch != NULL ? store->batch : palloc(sizeof(JtidTidBatch));
 }
 
 static double
-time_iteration(Store *store)
+time_iteration(JtidStore *store)
 {
-    Records *records = records_create();
-    double started = now_ms();
+    JtidRecords *records = jtid_records_create();
+    double started = jtid_now_ms();
     int64 tids = 0;
 
-    for (store_rewind(store); store_next(store, records);)
+    for (jtid_store_rewind(store); jtid_store_next(store, records);)
     {
         CHECK_FOR_INTERRUPTS();
-        records_summarize(records);
+        jtid_records_summarize(records);
         tids += records->tids;
     }
-    check_iterated_all(store, tids);
-    return now_ms() - started;
+    jtid_store_check_iterated_all(store, tids);
+    return jtid_now_ms() - started;
 }
 
 Datum
 jtid_bench(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
-    const StoreKind *kind = store_argument(fcinfo, 0);
+    const JtidStoreKind *kind = jtid_store_argument(fcinfo, 0);
     int batch_size = PG_GETARG_INT32(1);
     bool sort = PG_GETARG_BOOL(2);
 
-    check_range("batch_size", batch_size, 1, BATCH_CAPACITY);
+    jtid_check_range("batch_size", batch_size, 1, JTID_BATCH_CAPACITY);
 
-    Store *store = attached_store(kind);
-    Workload *workload = required_workload();
-    TidBatch *batch = batch_for(store);
+    JtidStore *store = attached_store(kind);
+    JtidWorkload *workload = required_workload();
+    JtidTidBatch *batch = batch_for(store);
     int64 matched = 0;
-    double started = now_ms();
+    double started = jtid_now_ms();
 
     for (int64 at = 0; at < workload->probe_count; at += batch_size)
     {
@@ -127,35 +127,36 @@ jtid_bench(PG_FUNCTION_ARGS)
                                Min(batch_size, workload->probe_count - at), sort);
     }
 
-    double lookup_ms = now_ms() - started;
+    double lookup_ms = jtid_now_ms() - started;
     double iterate_ms = time_iteration(store);
 
-    return result_row(
+    return jtid_result_row(
         fcinfo, (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(workload->probe_count),
-                          Int64GetDatum(matched), measured_datum(lookup_ms),
-                          measured_datum(iterate_ms), Int64GetDatum(store->memory_bytes)});
+                          Int64GetDatum(matched), jtid_measured_datum(lookup_ms),
+                          jtid_measured_datum(iterate_ms), Int64GetDatum(store->memory_bytes)});
 }
 
 static void
 add_tid_row(FunctionCallInfo fcinfo, ItemPointerData tid)
 {
-    add_result_row(fcinfo, (Datum[]){ItemPointerGetDatum(&tid)}, NULL);
+    jtid_add_result_row(fcinfo, (Datum[]){ItemPointerGetDatum(&tid)}, NULL);
 }
 
 Datum
 jtid_dead_tuples(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
-    Store *store = attached_store(store_argument(fcinfo, 0));
-    Records *records = records_create();
+    JtidStore *store = attached_store(jtid_store_argument(fcinfo, 0));
+    JtidRecords *records = jtid_records_create();
 
     InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-    for (store_rewind(store); store_next(store, records);)
+    for (jtid_store_rewind(store); jtid_store_next(store, records);)
     {
         CHECK_FOR_INTERRUPTS();
-        foreach_record(record, records) for (int i = 0; i < record->count; i++)
-            add_tid_row(fcinfo, (ItemPointerData){record->block, record->offsets[i]});
+        jtid_foreach_record(record, records)
+            for (int i = 0; i < record->count; i++)
+                add_tid_row(fcinfo, (ItemPointerData){record->block, record->offsets[i]});
     }
     return (Datum) 0;
 }
@@ -163,11 +164,11 @@ jtid_dead_tuples(PG_FUNCTION_ARGS)
 Datum
 jtid_matches(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
-    Store *store = attached_store(store_argument(fcinfo, 0));
-    Workload *workload = required_workload();
-    TidBatch *batch = batch_for(store);
+    JtidStore *store = attached_store(jtid_store_argument(fcinfo, 0));
+    JtidWorkload *workload = required_workload();
+    JtidTidBatch *batch = batch_for(store);
 
     InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
     for (int64 at = 0; at < workload->probe_count; at += MATCHES_BATCH)
@@ -186,6 +187,6 @@ jtid_matches(PG_FUNCTION_ARGS)
 Datum
 jtid_reset(PG_FUNCTION_ARGS)
 {
-    set_prepared_workload(NULL);
+    jtid_set_prepared_workload(NULL);
     PG_RETURN_VOID();
 }

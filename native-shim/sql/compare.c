@@ -10,11 +10,11 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "module/names.h"
-#include "module/stopwatch.h"
+#include "common/names.h"
+#include "common/stopwatch.h"
 #include "sql/arguments.h"
-#include "sql/contest.h"
 #include "store/catalog.h"
+#include "workload/index_comparison.h"
 
 #define FLOOR "floor"
 #define MAX_RUNS 1000
@@ -24,7 +24,7 @@ PG_FUNCTION_INFO_V1(jtid_compare);
 typedef struct Comparison
 {
     FunctionCallInfo fcinfo;
-    List *kinds; /* of StoreKind, with NULL for the floor */
+    List *kinds; /* of JtidStoreKind, with NULL for the floor */
     int runs;
     bool all_indexes;
     List *indexes; /* the named ones that have not been met yet */
@@ -35,7 +35,7 @@ typedef struct Comparison
 typedef struct TableFigures
 {
     const char *name;
-    const Workload *workload;
+    const JtidWorkload *workload;
     BlockNumber blocks;
     double heap_scan_ms;
     double *build_ms;
@@ -49,17 +49,18 @@ store_kinds_from(ArrayType *names)
     Datum *elements;
     int count;
 
-    reject_null_elements(names, "stores");
+    jtid_reject_null_elements(names, "stores");
     deconstruct_array_builtin(names, TEXTOID, &elements, NULL, &count);
     for (int i = 0; i < count; i++)
     {
         char *name = TextDatumGetCString(elements[i]);
-        const StoreKind *kind = pg_strcasecmp(name, FLOOR) == 0 ? NULL : find_store_kind(name);
+        const JtidStoreKind *kind =
+            pg_strcasecmp(name, FLOOR) == 0 ? NULL : jtid_find_store_kind(name);
 
         if (list_member_ptr(kinds, kind))
             ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                     errmsg("store \"%s\" is named twice", name), errhint("Name each store once."));
-        kinds = lappend(kinds, unconstify(StoreKind *, kind));
+        kinds = lappend(kinds, unconstify(JtidStoreKind *, kind));
     }
     if (kinds == NIL || linitial(kinds) == NULL)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -76,10 +77,10 @@ indexes_from(ArrayType *array, List *tables)
     int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
     List *indexes = NIL;
 
-    reject_null_elements(array, "indexes");
+    jtid_reject_null_elements(array, "indexes");
     for (int i = 0; i < count; i++)
     {
-        check_is_index(named[i], true);
+        jtid_check_is_index(named[i], true);
         if (!list_member_oid(tables, IndexGetRelation(named[i], false)))
             ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                     errmsg("\"%s\" is not an index of \"%s\"", get_rel_name(named[i]),
@@ -92,21 +93,21 @@ indexes_from(ArrayType *array, List *tables)
 
 static void
 report_contest(Comparison *comparison, const TableFigures *table, Relation index,
-               const Contest *contest)
+               const JtidIndexComparison *contest)
 {
     for (int i = 0; i < contest->size; i++)
     {
-        const Contestant *contestant = &contest->contestants[i];
-        const Store *store = contestant->store;
+        const JtidComparedStore *contestant = &contest->contestants[i];
+        const JtidStore *store = contestant->store;
         bool in_java = store != NULL && store->kind->in_java;
         bool java_per_tid = in_java && !store->kind->is_radix && contestant->lookup.decode == NULL;
         int64 batches = contestant->lookup.batches + contestant->lookup.span.store_calls;
 
-        add_result_row(
+        jtid_add_result_row(
             comparison->fcinfo,
             (Datum[]){
                 CStringGetTextDatum(table->name),
-                CStringGetTextDatum(qualified_relation_name(RelationGetRelid(index))),
+                CStringGetTextDatum(jtid_qualified_relation_name(RelationGetRelid(index))),
                 CStringGetTextDatum(get_am_name(index->rd_rel->relam)),
                 CStringGetTextDatum(store != NULL ? store->kind->name : FLOOR),
                 CStringGetTextDatum(contest->index_tids == 0 ? "none" : contestant->lookup.path),
@@ -114,16 +115,16 @@ report_contest(Comparison *comparison, const TableFigures *table, Relation index
                 Int64GetDatum(table->workload->dead_tids),
                 Int64GetDatum(contest->matched),
                 Int64GetDatum(store != NULL ? store->memory_bytes : 0),
-                measured_datum(table->build_ms[i]),
-                measured_datum(contestant->scan_ms.median),
-                measured_datum(contestant->scan_ms.lowest),
-                measured_datum(contestant->scan_ms.highest),
-                measured_datum(contestant->speedup.median),
+                jtid_measured_datum(table->build_ms[i]),
+                jtid_measured_datum(contestant->scan_ms.median),
+                jtid_measured_datum(contestant->scan_ms.lowest),
+                jtid_measured_datum(contestant->scan_ms.highest),
+                jtid_measured_datum(contestant->speedup.median),
                 Int32GetDatum(table->index_passes[i]),
-                measured_datum(contestant->speedup.lowest),
-                measured_datum(contestant->speedup.highest),
+                jtid_measured_datum(contestant->speedup.lowest),
+                jtid_measured_datum(contestant->speedup.highest),
                 Int64GetDatum(java_per_tid ? contest->index_tids : in_java * batches),
-                measured_datum(table->heap_scan_ms),
+                jtid_measured_datum(table->heap_scan_ms),
                 Int64GetDatum(table->blocks),
                 Int64GetDatum(table->workload->dead_blocks),
             },
@@ -132,7 +133,7 @@ report_contest(Comparison *comparison, const TableFigures *table, Relation index
 }
 
 static void
-compare_on_table(TableReader *reader, void *argument)
+compare_on_table(JtidTableReader *reader, void *argument)
 {
     Comparison *comparison = argument;
     int size = list_length(comparison->kinds);
@@ -149,31 +150,32 @@ compare_on_table(TableReader *reader, void *argument)
     if (indexes == NIL)
         return;
 
-    Workload *workload = workload_create();
+    JtidWorkload *workload = jtid_workload_create();
     MemoryContext caller = MemoryContextSwitchTo(workload->context);
-    Contest contest = {
-        .contestants = palloc0_array(Contestant, size), .size = size, .runs = comparison->runs};
-    TableFigures table = {.name = qualified_relation_name(RelationGetRelid(reader->table)),
+    JtidIndexComparison contest = {.contestants = palloc0_array(JtidComparedStore, size),
+                                   .size = size,
+                                   .runs = comparison->runs};
+    TableFigures table = {.name = jtid_qualified_relation_name(RelationGetRelid(reader->table)),
                           .workload = workload,
                           .blocks = RelationGetNumberOfBlocks(reader->table),
                           .build_ms = palloc0_array(double, size),
                           .index_passes = palloc0_array(int, size)};
-    double started = now_ms();
+    double started = jtid_now_ms();
 
-    collect_dead_tids(reader, workload);
-    table.heap_scan_ms = now_ms() - started;
+    jtid_collect_dead_tids(reader, workload);
+    table.heap_scan_ms = jtid_now_ms() - started;
     for (int i = 0; i < size; i++)
     {
-        const StoreKind *kind = list_nth(comparison->kinds, i);
+        const JtidStoreKind *kind = list_nth(comparison->kinds, i);
 
         if (kind == NULL)
             continue;
-        contest.contestants[i].store = workload_attach(workload, kind, &table.build_ms[i]);
-        table.index_passes[i] = workload_index_passes(workload, contest.contestants[i].store);
+        contest.contestants[i].store = jtid_workload_attach(workload, kind, &table.build_ms[i]);
+        table.index_passes[i] = jtid_workload_index_passes(workload, contest.contestants[i].store);
     }
     foreach_ptr(RelationData, index, indexes)
     {
-        run_contest(&contest, reader, index);
+        jtid_compare_on_index(&contest, reader, index);
         report_contest(comparison, &table, index, &contest);
         comparison->indexes_compared++;
     }
@@ -184,17 +186,17 @@ compare_on_table(TableReader *reader, void *argument)
 Datum
 jtid_compare(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, 3);
+    jtid_reject_null_arguments(fcinfo, 3);
 
     Oid root = PG_GETARG_OID(0);
     Comparison comparison = {
         .fcinfo = fcinfo, .runs = PG_GETARG_INT32(2), .all_indexes = PG_ARGISNULL(3)};
     List *tables = list_make1_oid(root);
 
-    check_may_prune();
-    check_is_table(root);
-    check_may_maintain(root);
-    check_range("runs", comparison.runs, 1, MAX_RUNS);
+    jtid_check_may_prune();
+    jtid_check_is_table(root);
+    jtid_check_may_maintain(root);
+    jtid_check_range("runs", comparison.runs, 1, MAX_RUNS);
     comparison.kinds = store_kinds_from(PG_GETARG_ARRAYTYPE_P(1));
     if (get_rel_relkind(root) == RELKIND_PARTITIONED_TABLE)
     {
@@ -211,11 +213,11 @@ jtid_compare(PG_FUNCTION_ARGS)
         char relkind = get_rel_relkind(table);
 
         if (RELKIND_HAS_TABLE_AM(relkind))
-            read_table(table, compare_on_table, &comparison);
+            jtid_read_table(table, compare_on_table, &comparison);
     }
     foreach_oid(left_over, comparison.indexes)
         if (get_rel_relkind(left_over) == RELKIND_INDEX)
-            report_unready_index(left_over);
+            jtid_report_unready_index(left_over);
     if (comparison.indexes_compared == 0)
         ereport(NOTICE, errmsg("\"%s\" has no index to compare on", get_rel_name(root)));
     return (Datum) 0;

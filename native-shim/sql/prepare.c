@@ -7,8 +7,8 @@
 
 #include "sql/arguments.h"
 #include "sql/prepare.h"
-#include "sql/sort_tids.h"
-#include "sql/table_reader.h"
+#include "workload/sort_tids.h"
+#include "workload/table_reader.h"
 
 PG_FUNCTION_INFO_V1(jtid_prepare_arrays);
 PG_FUNCTION_INFO_V1(jtid_prepare_index);
@@ -16,24 +16,24 @@ PG_FUNCTION_INFO_V1(jtid_prepare_index);
 typedef struct IndexRequest
 {
     Oid index;
-    Workload *workload;
+    JtidWorkload *workload;
 } IndexRequest;
 
 Datum
-finish_prepare(FunctionCallInfo fcinfo, Workload *workload)
+jtid_finish_prepare(FunctionCallInfo fcinfo, JtidWorkload *workload)
 {
-    Datum row = result_row(fcinfo, (Datum[]){Int64GetDatum(workload->dead_tids),
-                                             Int64GetDatum(workload->probe_count)});
+    Datum row = jtid_result_row(fcinfo, (Datum[]){Int64GetDatum(workload->dead_tids),
+                                                  Int64GetDatum(workload->probe_count)});
 
-    set_prepared_workload(workload);
+    jtid_set_prepared_workload(workload);
     return row;
 }
 
 static void
-add_unsorted_dead(Workload *workload, const ItemPointerData *dead, int count)
+add_unsorted_dead(JtidWorkload *workload, const ItemPointerData *dead, int count)
 {
     uint64 *sorted = MemoryContextAllocHuge(CurrentMemoryContext, (count + 1) * sizeof(uint64));
-    Records *records = records_create();
+    JtidRecords *records = jtid_records_create();
 
     for (int i = 0; i < count; i++)
     {
@@ -42,21 +42,21 @@ add_unsorted_dead(Workload *workload, const ItemPointerData *dead, int count)
                 ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("dead TID (%u,0) is not valid", ItemPointerGetBlockNumberNoCheck(&dead[i])),
                 errhint("Offsets start at 1."));
-        sorted[i] = pack_tid(&dead[i]);
+        sorted[i] = jtid_pack_tid(&dead[i]);
     }
-    sort_packed_tids(sorted, count);
+    jtid_sort_packed_tids(sorted, count);
     for (int i = 0; i < count;)
     {
         uint64 block = sorted[i] >> 16;
-        OffsetNumber *offsets = records_next_offsets(records);
+        OffsetNumber *offsets = jtid_records_next_offsets(records);
         int distinct = 0;
 
         for (; i < count && sorted[i] >> 16 == block; i++)
             if (distinct == 0 || sorted[i] != sorted[i - 1])
                 offsets[distinct++] = (OffsetNumber) sorted[i];
-        records_add(records, block, distinct);
-        if (records_full(records) || i == count)
-            workload_add_dead(workload, records);
+        jtid_records_add(records, block, distinct);
+        if (jtid_records_full(records) || i == count)
+            jtid_workload_add_dead(workload, records);
         CHECK_FOR_INTERRUPTS();
     }
     pfree(records);
@@ -66,40 +66,40 @@ add_unsorted_dead(Workload *workload, const ItemPointerData *dead, int count)
 Datum
 jtid_prepare_arrays(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
     ArrayType *dead = PG_GETARG_ARRAYTYPE_P(0);
     ArrayType *probes = PG_GETARG_ARRAYTYPE_P(1);
     int dead_count = ArrayGetNItems(ARR_NDIM(dead), ARR_DIMS(dead));
     int probe_count = ArrayGetNItems(ARR_NDIM(probes), ARR_DIMS(probes));
-    Workload *workload;
+    JtidWorkload *workload;
 
-    reject_null_elements(dead, "dead");
-    reject_null_elements(probes, "probes");
-    check_workload_size((double) dead_count * sizeof(uint64) +
-                        (double) probe_count * sizeof(ItemPointerData));
-    workload = workload_create();
+    jtid_reject_null_elements(dead, "dead");
+    jtid_reject_null_elements(probes, "probes");
+    jtid_check_workload_size((double) dead_count * sizeof(uint64) +
+                             (double) probe_count * sizeof(ItemPointerData));
+    workload = jtid_workload_create();
     /* An array packs its TIDs without padding. */
     add_unsorted_dead(workload, (ItemPointerData *) ARR_DATA_PTR(dead), dead_count);
-    workload_reserve_probes(workload, probe_count);
+    jtid_workload_reserve_probes(workload, probe_count);
     memcpy(workload->probes, ARR_DATA_PTR(probes), probe_count * sizeof(ItemPointerData));
     workload->probe_count = probe_count;
-    return finish_prepare(fcinfo, workload);
+    return jtid_finish_prepare(fcinfo, workload);
 }
 
 static bool
 collect_probe(ItemPointer tid, void *state)
 {
-    Workload *workload = state;
+    JtidWorkload *workload = state;
 
     if (workload->probe_count == workload->probe_capacity)
-        workload_reserve_probes(workload, workload->probe_capacity / 8 * 9 + 1024);
+        jtid_workload_reserve_probes(workload, workload->probe_capacity / 8 * 9 + 1024);
     workload->probes[workload->probe_count++] = *tid;
     return false;
 }
 
 static void
-read_index(TableReader *reader, void *argument)
+read_index(JtidTableReader *reader, void *argument)
 {
     IndexRequest *request = argument;
 
@@ -110,24 +110,25 @@ read_index(TableReader *reader, void *argument)
         if (RelationGetRelid(index) != request->index)
             continue;
         /* The planner's estimate refuses most oversized indexes before anything is read. */
-        check_workload_size(Max(index->rd_rel->reltuples, 0) * (double) sizeof(ItemPointerData));
-        request->workload = workload_create();
-        collect_dead_tids(reader, request->workload);
-        scan_index(reader, index, collect_probe, request->workload);
+        jtid_check_workload_size(Max(index->rd_rel->reltuples, 0) *
+                                 (double) sizeof(ItemPointerData));
+        request->workload = jtid_workload_create();
+        jtid_collect_dead_tids(reader, request->workload);
+        jtid_scan_index(reader, index, collect_probe, request->workload);
     }
 }
 
 Datum
 jtid_prepare_index(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
     IndexRequest request = {.index = PG_GETARG_OID(0)};
 
-    check_may_prune();
-    check_is_index(request.index, false);
-    read_table(IndexGetRelation(request.index, false), read_index, &request);
+    jtid_check_may_prune();
+    jtid_check_is_index(request.index, false);
+    jtid_read_table(IndexGetRelation(request.index, false), read_index, &request);
     if (request.workload == NULL)
-        report_unready_index(request.index);
-    return finish_prepare(fcinfo, request.workload);
+        jtid_report_unready_index(request.index);
+    return jtid_finish_prepare(fcinfo, request.workload);
 }

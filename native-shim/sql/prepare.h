@@ -3,9 +3,9 @@
 
 #include "fmgr.h"
 
-#include "sql/workload.h"
+#include "workload/workload.h"
 
 /* Makes it the connection's workload, and returns the row that every prepare function returns. */
-extern Datum finish_prepare(FunctionCallInfo fcinfo, Workload *workload);
+extern Datum jtid_finish_prepare(FunctionCallInfo fcinfo, JtidWorkload *workload);
 
 #endif

@@ -18,45 +18,45 @@ pattern_class(void)
     static jclass type;
 
     if (type == NULL)
-        type = jvm_bridge_class("HostedPattern");
+        type = jtid_jvm_bridge_class("HostedPattern");
     return type;
 }
 
 static void
 check_pattern_size(double index_tids, double dead_tids, double dead_blocks)
 {
-    check_workload_size(index_tids * sizeof(ItemPointerData) +
-                        (dead_tids + dead_blocks * RECORD_HEADER) * sizeof(uint16));
+    jtid_check_workload_size(index_tids * sizeof(ItemPointerData) +
+                             (dead_tids + dead_blocks * JTID_RECORD_HEADER) * sizeof(uint16));
 }
 
 static void
-fill_from_pattern(Workload *workload, jobject pattern, int64 index_tids, bool shuffle)
+fill_from_pattern(JtidWorkload *workload, jobject pattern, int64 index_tids, bool shuffle)
 {
-    JNIEnv *env = jvm_env();
-    jmethodID next_dead = jvm_method(pattern_class(), "nextDead", "(J)I");
-    jmethodID begin_probes = jvm_method(pattern_class(), "beginProbes", "(JJZ)V");
-    jmethodID step_probes = jvm_method(pattern_class(), "stepProbes", "()Z");
-    Records *records = records_create();
+    JNIEnv *env = jtid_jvm_env();
+    jmethodID next_dead = jtid_jvm_method(pattern_class(), "nextDead", "(J)I");
+    jmethodID begin_probes = jtid_jvm_method(pattern_class(), "beginProbes", "(JJZ)V");
+    jmethodID step_probes = jtid_jvm_method(pattern_class(), "stepProbes", "()Z");
+    JtidRecords *records = jtid_records_create();
     bool more;
 
     do
     {
-        workload_add_dead(workload, records);
+        jtid_workload_add_dead(workload, records);
         CHECK_FOR_INTERRUPTS();
         records->length = (*env)->CallIntMethod(env, pattern, next_dead, (jlong) records->words);
-        jvm_check(env);
+        jtid_jvm_check(env);
     } while (records->length >= 0);
     pfree(records);
 
-    workload_reserve_probes(workload, index_tids);
+    jtid_workload_reserve_probes(workload, index_tids);
     (*env)->CallVoidMethod(env, pattern, begin_probes, (jlong) workload->probes,
                            (jlong) (index_tids * sizeof(ItemPointerData)), (jboolean) shuffle);
-    jvm_check(env);
+    jtid_jvm_check(env);
     do
     {
         CHECK_FOR_INTERRUPTS();
         more = (*env)->CallBooleanMethod(env, pattern, step_probes);
-        jvm_check(env);
+        jtid_jvm_check(env);
     } while (more);
     workload->probe_count = index_tids;
 }
@@ -65,12 +65,12 @@ fill_from_pattern(Workload *workload, jobject pattern, int64 index_tids, bool sh
 static Datum
 prepare_pattern(FunctionCallInfo fcinfo, jobject pattern, int64 index_tids, bool shuffle)
 {
-    JNIEnv *env = jvm_env();
-    Workload *volatile workload = NULL;
+    JNIEnv *env = jtid_jvm_env();
+    JtidWorkload *volatile workload = NULL;
 
     PG_TRY();
     {
-        workload = workload_create();
+        workload = jtid_workload_create();
         fill_from_pattern(workload, pattern, index_tids, shuffle);
     }
     PG_FINALLY();
@@ -78,13 +78,13 @@ prepare_pattern(FunctionCallInfo fcinfo, jobject pattern, int64 index_tids, bool
         (*env)->DeleteGlobalRef(env, pattern);
     }
     PG_END_TRY();
-    return finish_prepare(fcinfo, workload);
+    return jtid_finish_prepare(fcinfo, workload);
 }
 
 Datum
 jtid_prepare_regular(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
     bool short_form = PG_NARGS() == 4;
     int64 blocks = PG_GETARG_INT64(0);
@@ -94,21 +94,21 @@ jtid_prepare_regular(PG_FUNCTION_ARGS)
     int32 period = PG_GETARG_INT32(short_form ? 3 : 4);
     bool shuffle = short_form || PG_GETARG_BOOL(5);
 
-    check_range("maxblk", blocks, 0, MAX_BLOCKS);
-    check_range("dt_per_page", per_page, 1, PG_UINT16_MAX);
-    check_range("dt_interval_in_page", spacing, 1, PG_UINT16_MAX);
-    check_range("dt_per_page * dt_interval_in_page", per_page * spacing, 1, PG_UINT16_MAX);
-    check_range("dt_interval", period, 1, PG_INT32_MAX);
-    check_range("dt_consecutives", consecutive, 0, period);
+    jtid_check_range("maxblk", blocks, 0, MAX_BLOCKS);
+    jtid_check_range("dt_per_page", per_page, 1, PG_UINT16_MAX);
+    jtid_check_range("dt_interval_in_page", spacing, 1, PG_UINT16_MAX);
+    jtid_check_range("dt_per_page * dt_interval_in_page", per_page * spacing, 1, PG_UINT16_MAX);
+    jtid_check_range("dt_interval", period, 1, PG_INT32_MAX);
+    jtid_check_range("dt_consecutives", consecutive, 0, period);
 
     int64 dead_blocks = blocks / period * consecutive + Min(blocks % period, consecutive);
     int64 index_tids = blocks * per_page * spacing;
 
     check_pattern_size(index_tids, dead_blocks * per_page, dead_blocks);
     return prepare_pattern(fcinfo,
-                           jvm_new_object(pattern_class(), "(JIIJI)V", (jlong) blocks,
-                                          (jint) per_page, (jint) spacing, (jlong) consecutive,
-                                          (jint) period),
+                           jtid_jvm_new_object(pattern_class(), "(JIIJI)V", (jlong) blocks,
+                                               (jint) per_page, (jint) spacing, (jlong) consecutive,
+                                               (jint) period),
                            index_tids, shuffle);
 }
 
@@ -123,15 +123,15 @@ check_fraction(const char *name, double value)
 Datum
 jtid_prepare_random(PG_FUNCTION_ARGS)
 {
-    reject_null_arguments(fcinfo, PG_NARGS());
+    jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
     int64 blocks = PG_GETARG_INT64(0);
     int32 per_block = PG_GETARG_INT32(1);
     double dead_fraction = PG_GETARG_FLOAT8(2);
     double dirty_fraction = PG_GETARG_FLOAT8(3);
 
-    check_range("blocks", blocks, 0, MAX_BLOCKS);
-    check_range("tuples_per_block", per_block, 1, PG_UINT16_MAX);
+    jtid_check_range("blocks", blocks, 0, MAX_BLOCKS);
+    jtid_check_range("tuples_per_block", per_block, 1, PG_UINT16_MAX);
     check_fraction("dead_fraction", dead_fraction);
     check_fraction("dirty_block_fraction", dirty_fraction);
 
@@ -140,8 +140,8 @@ jtid_prepare_random(PG_FUNCTION_ARGS)
 
     check_pattern_size(index_tids, dead_tids, Min(dead_tids, blocks * dirty_fraction));
     return prepare_pattern(fcinfo,
-                           jvm_new_object(pattern_class(), "(JIDDJ)V", (jlong) blocks,
-                                          (jint) per_block, dead_fraction, dirty_fraction,
-                                          (jlong) PG_GETARG_INT64(5)),
+                           jtid_jvm_new_object(pattern_class(), "(JIDDJ)V", (jlong) blocks,
+                                               (jint) per_block, dead_fraction, dirty_fraction,
+                                               (jlong) PG_GETARG_INT64(5)),
                            index_tids, PG_GETARG_BOOL(4));
 }

@@ -10,7 +10,7 @@
 #include "store/store.h"
 
 #define INLINE_OFFSETS 3
-#define MAX_WORDS (BUILTIN_MAX_OFFSET / 64 + 1)
+#define MAX_WORDS (JTID_BUILTIN_MAX_OFFSET / 64 + 1)
 
 /* With no words this is as small as a pointer, and the tree keeps it in the pointer's place. */
 typedef struct BlockEntry
@@ -32,13 +32,13 @@ typedef struct BlockEntry
 
 typedef struct BatchedStore
 {
-    Store base;
+    JtidStore base;
     block_tree_radix_tree *tree;
     block_tree_iter *iterator;
 } BatchedStore;
 
 static void
-batched_create(Store *store)
+batched_create(JtidStore *store)
 {
     /* As in TidStore, no allocation is larger than a sixteenth of the limit. */
     Size block_bytes =
@@ -53,13 +53,13 @@ batched_create(Store *store)
 }
 
 static void
-batched_load(Store *store, Records *records)
+batched_load(JtidStore *store, JtidRecords *records)
 {
     BatchedStore *self = (BatchedStore *) store;
     uint64 space[1 + MAX_WORDS];
     BlockEntry *entry = (BlockEntry *) space;
 
-    foreach_record(record, records)
+    jtid_foreach_record(record, records)
     {
         space[0] = 0;
         if (record->count <= INLINE_OFFSETS)
@@ -72,7 +72,7 @@ batched_load(Store *store, Records *records)
             for (int i = 0; i < record->count; i++)
                 entry->words[record->offsets[i] / 64] |= UINT64CONST(1) << record->offsets[i] % 64;
         }
-        block_tree_set(self->tree, record_block(record), entry);
+        block_tree_set(self->tree, jtid_record_block(record), entry);
     }
     store->memory_bytes = block_tree_memory_usage(self->tree);
 }
@@ -90,15 +90,15 @@ entry_has(const BlockEntry *entry, OffsetNumber offset)
 static bool
 batched_contains(ItemPointer tid, void *store)
 {
-    return entry_has(block_tree_find(((BatchedStore *) store)->tree, pack_tid(tid) >> 16),
+    return entry_has(block_tree_find(((BatchedStore *) store)->tree, jtid_pack_tid(tid) >> 16),
                      tid->ip_posid);
 }
 
 static int
-batched_lookup(Store *store, int count)
+batched_lookup(JtidStore *store, int count)
 {
     block_tree_radix_tree *tree = ((BatchedStore *) store)->tree;
-    TidBatch *batch = store->batch;
+    JtidTidBatch *batch = store->batch;
     const BlockEntry *entry = NULL;
     uint64 entry_block = PG_UINT64_MAX;
     int dead = 0;
@@ -129,7 +129,7 @@ end_iteration(BatchedStore *self)
 }
 
 static void
-batched_rewind(Store *store)
+batched_rewind(JtidStore *store)
 {
     BatchedStore *self = (BatchedStore *) store;
 
@@ -151,11 +151,11 @@ entry_offsets(const BlockEntry *entry, OffsetNumber *offsets)
 }
 
 static void
-batched_next(Store *store, Records *records)
+batched_next(JtidStore *store, JtidRecords *records)
 {
     BatchedStore *self = (BatchedStore *) store;
 
-    while (self->iterator != NULL && !records_full(records))
+    while (self->iterator != NULL && !jtid_records_full(records))
     {
         uint64 block;
         const BlockEntry *entry = block_tree_iterate_next(self->iterator, &block);
@@ -163,11 +163,12 @@ batched_next(Store *store, Records *records)
         if (entry == NULL)
             end_iteration(self);
         else
-            records_add(records, block, entry_offsets(entry, records_next_offsets(records)));
+            jtid_records_add(records, block,
+                             entry_offsets(entry, jtid_records_next_offsets(records)));
     }
 }
 
-const StoreMethods batched_methods = {
+const JtidStoreMethods jtid_batched_methods = {
     .struct_size = sizeof(BatchedStore),
     .create = batched_create,
     .load = batched_load,

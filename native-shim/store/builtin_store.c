@@ -3,12 +3,12 @@
 
 #include "storage/lwlock.h"
 
-#include "module/versions.h"
+#include "common/versions.h"
 #include "store/store.h"
 
 typedef struct BuiltinStore
 {
-    Store base;
+    JtidStore base;
     TidStore *tids;
     dsa_area *area; /* NULL if local */
     TidStoreIter *iterator;
@@ -23,7 +23,7 @@ keep_mapping(BuiltinStore *self)
 }
 
 static void
-builtin_create(Store *store)
+builtin_create(JtidStore *store)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
@@ -38,12 +38,13 @@ builtin_create(Store *store)
 }
 
 static void
-builtin_load(Store *store, Records *records)
+builtin_load(JtidStore *store, JtidRecords *records)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
-    foreach_record(record, records)
-        TidStoreSetBlockOffsets(self->tids, record_block(record), record->offsets, record->count);
+    jtid_foreach_record(record, records)
+        TidStoreSetBlockOffsets(self->tids, jtid_record_block(record), record->offsets,
+                                record->count);
     store->memory_bytes = TidStoreMemoryUsage(self->tids);
 }
 
@@ -64,7 +65,7 @@ end_iteration(BuiltinStore *self)
 }
 
 static void
-builtin_rewind(Store *store)
+builtin_rewind(JtidStore *store)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
@@ -73,24 +74,25 @@ builtin_rewind(Store *store)
 }
 
 static void
-builtin_next(Store *store, Records *records)
+builtin_next(JtidStore *store, JtidRecords *records)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
-    while (self->iterator != NULL && !records_full(records))
+    while (self->iterator != NULL && !jtid_records_full(records))
     {
         TidStoreIterResult *block = TidStoreIterateNext(self->iterator);
 
         if (block == NULL)
             end_iteration(self);
         else
-            records_add(records, block->blkno,
-                        tidstore_block_offsets(block, records_next_offsets(records)));
+            jtid_records_add(
+                records, block->blkno,
+                jtid_tidstore_block_offsets(block, jtid_records_next_offsets(records)));
     }
 }
 
 static bool
-builtin_share(Store *store, StoreHandle *handle)
+builtin_share(JtidStore *store, JtidStoreHandle *handle)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
@@ -102,7 +104,7 @@ builtin_share(Store *store, StoreHandle *handle)
 }
 
 static void
-builtin_attach(Store *store, const StoreHandle *handle)
+builtin_attach(JtidStore *store, const JtidStoreHandle *handle)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
@@ -111,7 +113,7 @@ builtin_attach(Store *store, const StoreHandle *handle)
 }
 
 static void
-builtin_release(Store *store)
+builtin_release(JtidStore *store)
 {
     BuiltinStore *self = (BuiltinStore *) store;
 
@@ -120,7 +122,7 @@ builtin_release(Store *store)
         dsa_detach(self->area);
 }
 
-const StoreMethods builtin_methods = {
+const JtidStoreMethods jtid_builtin_methods = {
     .struct_size = sizeof(BuiltinStore),
     .create = builtin_create,
     .load = builtin_load,

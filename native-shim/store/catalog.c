@@ -5,44 +5,44 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "common/settings.h"
 #include "jvm/jvm.h"
-#include "module/settings.h"
 #include "store/catalog.h"
 
 /* Catalog.discover returns this many strings for each store. */
 #define FIELDS_PER_STORE 3
 
-static const StoreKind fixed_kinds[] = {
+static const JtidStoreKind fixed_kinds[] = {
     {.name = "radix",
      .description = "a radix tree with 64 blocks to a leaf and bitmap, array or run rows",
      .max_offset = PG_UINT16_MAX,
      .in_java = true,
      .is_radix = true,
-     .methods = &radix_methods},
+     .methods = &jtid_radix_methods},
     {.name = "radix_shared",
      .description = "radix in dynamic shared memory",
      .max_offset = PG_UINT16_MAX,
      .in_java = true,
      .is_radix = true,
      .always_shared = true,
-     .methods = &radix_methods},
+     .methods = &jtid_radix_methods},
     {.name = "builtin",
      .description = "the server's TidStore, asked one TID at a time",
-     .max_offset = BUILTIN_MAX_OFFSET,
-     .methods = &builtin_methods},
+     .max_offset = JTID_BUILTIN_MAX_OFFSET,
+     .methods = &jtid_builtin_methods},
     {.name = "builtin_shared",
      .description = "the server's TidStore in dynamic shared memory",
-     .max_offset = BUILTIN_MAX_OFFSET,
+     .max_offset = JTID_BUILTIN_MAX_OFFSET,
      .always_shared = true,
-     .methods = &builtin_methods},
+     .methods = &jtid_builtin_methods},
     {.name = "builtin_batched",
      .description = "the server's radix tree, asked a page at a time",
-     .max_offset = BUILTIN_MAX_OFFSET,
-     .methods = &batched_methods},
+     .max_offset = JTID_BUILTIN_MAX_OFFSET,
+     .methods = &jtid_batched_methods},
     {.name = "intset",
      .description = "the server's IntegerSet: a B-tree of Simple-8b words",
-     .max_offset = (1 << INTSET_OFFSET_BITS) - 1,
-     .methods = &intset_methods},
+     .max_offset = (1 << JTID_INTSET_OFFSET_BITS) - 1,
+     .methods = &jtid_intset_methods},
 };
 
 /* Words that mean something else where a store's name is expected. */
@@ -51,7 +51,7 @@ static const char *const reserved_names[] = {"off",   "on",    "true",      "fal
 
 static List *all_kinds;
 
-static const StoreKind *
+static const JtidStoreKind *
 find_fixed_kind(const char *name)
 {
     for (size_t i = 0; i < lengthof(fixed_kinds); i++)
@@ -77,7 +77,7 @@ static List *
 discover_java_fields(void)
 {
     static jclass catalog;
-    JNIEnv *env = jvm_env();
+    JNIEnv *env = jtid_jvm_env();
     const char *jars = jtid_settings.store_jars;
     jmethodID discover;
     jstring argument;
@@ -86,23 +86,25 @@ discover_java_fields(void)
 
     if (catalog == NULL)
     {
-        jvm_load_module("jdk.incubator.vector");
-        catalog = jvm_bridge_class("Catalog");
+        jtid_jvm_load_module("jdk.incubator.vector");
+        catalog = jtid_jvm_bridge_class("Catalog");
     }
-    discover = jvm_static_method(catalog, "discover", "(Ljava/lang/String;)[Ljava/lang/String;");
+    discover =
+        jtid_jvm_static_method(catalog, "discover", "(Ljava/lang/String;)[Ljava/lang/String;");
     argument = (*env)->NewStringUTF(env, pg_server_to_any(jars, strlen(jars), PG_UTF8));
     if (argument != NULL)
         fields = (*env)->CallStaticObjectMethod(env, catalog, discover, argument);
     (*env)->DeleteLocalRef(env, argument);
-    jvm_check(env);
+    jtid_jvm_check(env);
     for (int i = 0; i < (*env)->GetArrayLength(env, fields); i++)
-        texts = lappend(texts, jvm_take_string(env, (*env)->GetObjectArrayElement(env, fields, i)));
+        texts = lappend(texts,
+                        jtid_jvm_take_string(env, (*env)->GetObjectArrayElement(env, fields, i)));
     (*env)->DeleteLocalRef(env, fields);
     return texts;
 }
 
 List *
-all_store_kinds(void)
+jtid_all_store_kinds(void)
 {
     MemoryContext context;
     MemoryContext caller;
@@ -114,11 +116,11 @@ all_store_kinds(void)
     context = AllocSetContextCreate(CurrentMemoryContext, "jtid catalog", ALLOCSET_SMALL_SIZES);
     caller = MemoryContextSwitchTo(context);
     for (size_t i = 0; i < lengthof(fixed_kinds); i++)
-        kinds = lappend(kinds, unconstify(StoreKind *, &fixed_kinds[i]));
+        kinds = lappend(kinds, unconstify(JtidStoreKind *, &fixed_kinds[i]));
     fields = discover_java_fields();
     for (int i = 0; i < list_length(fields); i += FIELDS_PER_STORE)
     {
-        StoreKind *kind = palloc0_object(StoreKind);
+        JtidStoreKind *kind = palloc0_object(JtidStoreKind);
 
         kind->name = list_nth(fields, i);
         if (strcmp(kind->name, "radix") == 0)
@@ -127,7 +129,7 @@ all_store_kinds(void)
         kind->max_offset = pg_strtoint32(list_nth(fields, i + 1));
         kind->description = list_nth(fields, i + 2);
         kind->in_java = true;
-        kind->methods = &java_methods;
+        kind->methods = &jtid_java_methods;
         kinds = lappend(kinds, kind);
     }
     MemoryContextSwitchTo(caller);
@@ -136,18 +138,18 @@ all_store_kinds(void)
     return kinds;
 }
 
-const StoreKind *
-find_store_kind(const char *name)
+const JtidStoreKind *
+jtid_find_store_kind(const char *name)
 {
     /* bdbench's name for the tree that became TidStore. */
-    const StoreKind *fixed =
+    const JtidStoreKind *fixed =
         find_fixed_kind(pg_strcasecmp(name, "radix_tree") == 0 ? "builtin" : name);
     StringInfoData known;
 
     if (fixed != NULL)
         return fixed;
     initStringInfo(&known);
-    foreach_ptr(StoreKind, kind, all_store_kinds())
+    foreach_ptr(JtidStoreKind, kind, jtid_all_store_kinds())
     {
         if (pg_strcasecmp(name, kind->name) == 0)
             return kind;

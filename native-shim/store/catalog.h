@@ -7,9 +7,9 @@
 #include "store/store.h"
 
 /* Ignores letter case. Starts the JVM unless the store is one of C's or radix. */
-extern const StoreKind *find_store_kind(const char *name);
+extern const JtidStoreKind *jtid_find_store_kind(const char *name);
 
-/* A list of StoreKind. Starts the JVM. */
-extern List *all_store_kinds(void);
+/* A list of JtidStoreKind. Starts the JVM. */
+extern List *jtid_all_store_kinds(void);
 
 #endif

@@ -5,11 +5,11 @@
 
 #include "store/store.h"
 
-#define OFFSET_MASK ((1 << INTSET_OFFSET_BITS) - 1)
+#define OFFSET_MASK ((1 << JTID_INTSET_OFFSET_BITS) - 1)
 
 typedef struct IntsetStore
 {
-    Store base;
+    JtidStore base;
     IntegerSet *set;
     bool has_next;
     uint64 next_key;
@@ -18,11 +18,11 @@ typedef struct IntsetStore
 static uint64
 key_of(BlockNumber block, OffsetNumber offset)
 {
-    return (uint64) block << INTSET_OFFSET_BITS | offset;
+    return (uint64) block << JTID_INTSET_OFFSET_BITS | offset;
 }
 
 static void
-intset_store_create(Store *store)
+intset_store_create(JtidStore *store)
 {
     IntsetStore *self = (IntsetStore *) store;
 
@@ -31,12 +31,13 @@ intset_store_create(Store *store)
 }
 
 static void
-intset_store_load(Store *store, Records *records)
+intset_store_load(JtidStore *store, JtidRecords *records)
 {
     IntsetStore *self = (IntsetStore *) store;
 
-    foreach_record(record, records) for (int i = 0; i < record->count; i++)
-        intset_add_member(self->set, key_of(record_block(record), record->offsets[i]));
+    jtid_foreach_record(record, records)
+        for (int i = 0; i < record->count; i++)
+            intset_add_member(self->set, key_of(jtid_record_block(record), record->offsets[i]));
     store->memory_bytes = intset_memory_usage(self->set);
 }
 
@@ -49,7 +50,7 @@ intset_store_contains(ItemPointer tid, void *store)
 }
 
 static void
-intset_store_rewind(Store *store)
+intset_store_rewind(JtidStore *store)
 {
     IntsetStore *self = (IntsetStore *) store;
 
@@ -58,26 +59,26 @@ intset_store_rewind(Store *store)
 }
 
 static void
-intset_store_next(Store *store, Records *records)
+intset_store_next(JtidStore *store, JtidRecords *records)
 {
     IntsetStore *self = (IntsetStore *) store;
 
-    while (self->has_next && !records_full(records))
+    while (self->has_next && !jtid_records_full(records))
     {
-        uint64 block = self->next_key >> INTSET_OFFSET_BITS;
-        OffsetNumber *offsets = records_next_offsets(records);
+        uint64 block = self->next_key >> JTID_INTSET_OFFSET_BITS;
+        OffsetNumber *offsets = jtid_records_next_offsets(records);
         int count = 0;
 
-        while (self->has_next && self->next_key >> INTSET_OFFSET_BITS == block)
+        while (self->has_next && self->next_key >> JTID_INTSET_OFFSET_BITS == block)
         {
             offsets[count++] = self->next_key & OFFSET_MASK;
             self->has_next = intset_iterate_next(self->set, &self->next_key);
         }
-        records_add(records, block, count);
+        jtid_records_add(records, block, count);
     }
 }
 
-const StoreMethods intset_methods = {
+const JtidStoreMethods jtid_intset_methods = {
     .struct_size = sizeof(IntsetStore),
     .create = intset_store_create,
     .load = intset_store_load,

@@ -6,28 +6,28 @@
 #include "store/region.h"
 #include "store/store.h"
 
-typedef struct JavaStore
+typedef struct JtidJavaStore
 {
-    Store base;
+    JtidStore base;
     JNIEnv *env;
     jobject hosted; /* NULL until Java is first needed */
-    RegionSet regions;
-} JavaStore;
+    JtidRegionSet regions;
+} JtidJavaStore;
 
-extern void java_store_begin(Store *store, const char *provider);
+extern void jtid_java_store_begin(JtidStore *store, const char *provider);
 
 /* Points Java at a radix image, and frees the memory that it read until now. */
-extern void java_store_open_image(Store *store, const char *image, Size bytes);
+extern void jtid_java_store_open_image(JtidStore *store, const char *image, Size bytes);
 
-extern void java_store_load(Store *store, Records *records);
-extern bool java_store_warm_up(Store *store);
-extern void java_store_seal(Store *store);
-extern int java_store_lookup(Store *store, int count);
-extern void java_store_bitmaps(Store *store, BlockNumber first, int blocks);
-extern bool java_store_holds_any_of(Store *store, BlockNumber first, int blocks);
-extern void java_store_rewind(Store *store);
-extern void java_store_next(Store *store, Records *records);
-extern void java_store_release(Store *store);
-extern void java_store_close_files(Store *store);
+extern void jtid_java_store_load(JtidStore *store, JtidRecords *records);
+extern bool jtid_java_store_warm_up(JtidStore *store);
+extern void jtid_java_store_seal(JtidStore *store);
+extern int jtid_java_store_lookup(JtidStore *store, int count);
+extern void jtid_java_store_bitmaps(JtidStore *store, BlockNumber first, int blocks);
+extern bool jtid_java_store_holds_any_of(JtidStore *store, BlockNumber first, int blocks);
+extern void jtid_java_store_rewind(JtidStore *store);
+extern void jtid_java_store_next(JtidStore *store, JtidRecords *records);
+extern void jtid_java_store_release(JtidStore *store);
+extern void jtid_java_store_close_files(JtidStore *store);
 
 #endif

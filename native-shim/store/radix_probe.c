@@ -34,7 +34,7 @@ typedef struct Footer
 
 /* A wild read would restart the cluster, so every address is checked. */
 static inline const void *
-at(const RadixProbe *probe, uint64 address, Size bytes)
+at(const JtidRadixProbe *probe, uint64 address, Size bytes)
 {
     if (unlikely(address > probe->bytes || bytes > probe->bytes - address))
         ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("the radix store is damaged"));
@@ -42,11 +42,11 @@ at(const RadixProbe *probe, uint64 address, Size bytes)
 }
 
 void
-radix_probe_open(RadixProbe *probe, const char *image, Size bytes)
+jtid_radix_probe_open(JtidRadixProbe *probe, const char *image, Size bytes)
 {
     const Footer *footer;
 
-    *probe = (RadixProbe){.image = image, .bytes = bytes, .block = PG_UINT64_MAX};
+    *probe = (JtidRadixProbe){.image = image, .bytes = bytes, .block = PG_UINT64_MAX};
     footer = at(probe, bytes - sizeof(Footer), sizeof(Footer));
     if (footer->magic != MAGIC)
         ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("the radix store is damaged"));
@@ -67,7 +67,7 @@ count_bits(uint64 bits)
 }
 
 static inline const uint8 *
-find_row(RadixProbe *probe, uint64 block)
+find_row(JtidRadixProbe *probe, uint64 block)
 {
     uint64 index = (block >> (probe->depth + 1) * LEVEL_BITS) - probe->first_key;
     uint64 address = probe->root + index * sizeof(TreeNode);
@@ -119,7 +119,7 @@ in_wide_array(const uint8 *row, uint32 count, uint32 offset)
 }
 
 bool
-radix_probe_contains(RadixProbe *probe, uint64 packed_tid)
+jtid_radix_probe_contains(JtidRadixProbe *probe, uint64 packed_tid)
 {
     uint32 offset = (uint16) packed_tid;
     const uint8 *row;

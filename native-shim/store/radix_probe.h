@@ -3,7 +3,7 @@
 #ifndef JTID_RADIX_PROBE_H
 #define JTID_RADIX_PROBE_H
 
-typedef struct RadixProbe
+typedef struct JtidRadixProbe
 {
     const char *image;
     Size bytes;
@@ -17,9 +17,9 @@ typedef struct RadixProbe
     const uint8 *row;
     uint32 row_bytes;
     int row_kind;
-} RadixProbe;
+} JtidRadixProbe;
 
-extern void radix_probe_open(RadixProbe *probe, const char *image, Size bytes);
-extern bool radix_probe_contains(RadixProbe *probe, uint64 packed_tid);
+extern void jtid_radix_probe_open(JtidRadixProbe *probe, const char *image, Size bytes);
+extern bool jtid_radix_probe_contains(JtidRadixProbe *probe, uint64 packed_tid);
 
 #endif

@@ -10,17 +10,17 @@
 
 typedef struct RadixStore
 {
-    JavaStore java;
-    RadixProbe probe;
-    Region *image_region; /* the image is in one of these three */
+    JtidJavaStore java;
+    JtidRadixProbe probe;
+    JtidRegion *image_region; /* the image is in one of these three */
     dsm_segment *segment;
     void *mapped_file;
 } RadixStore;
 
 static void
-radix_create(Store *store)
+radix_create(JtidStore *store)
 {
-    java_store_begin(store, "radix");
+    jtid_java_store_begin(store, "radix");
 }
 
 static void
@@ -34,7 +34,7 @@ keep_segment(RadixStore *self, dsm_segment *segment)
 static bool
 move_to_shared_memory(RadixStore *self)
 {
-    Store *store = &self->java.base;
+    JtidStore *store = &self->java.base;
     Size bytes = self->probe.bytes;
     dsm_segment *segment;
 
@@ -49,23 +49,23 @@ move_to_shared_memory(RadixStore *self)
     madvise(dsm_segment_address(segment), bytes, MADV_HUGEPAGE);
 #endif
     memcpy(dsm_segment_address(segment), self->probe.image, bytes);
-    radix_probe_open(&self->probe, dsm_segment_address(segment), bytes);
+    jtid_radix_probe_open(&self->probe, dsm_segment_address(segment), bytes);
     self->image_region = NULL;
-    java_store_open_image(store, self->probe.image, bytes);
+    jtid_java_store_open_image(store, self->probe.image, bytes);
     return true;
 }
 
 static void
-radix_seal(Store *store)
+radix_seal(JtidStore *store)
 {
     RadixStore *self = (RadixStore *) store;
 
-    java_store_seal(store);
+    jtid_java_store_seal(store);
     /* The image is the only region that a sealed store keeps. */
-    for (Region *region = self->java.regions.regions; region != NULL; region = region->next)
+    for (JtidRegion *region = self->java.regions.regions; region != NULL; region = region->next)
         if (region->base != NULL)
             self->image_region = region;
-    radix_probe_open(&self->probe, self->image_region->base, self->image_region->size);
+    jtid_radix_probe_open(&self->probe, self->image_region->base, self->image_region->size);
     if (store->kind->always_shared)
         move_to_shared_memory(self);
 }
@@ -73,11 +73,11 @@ radix_seal(Store *store)
 static bool
 radix_contains(ItemPointer tid, void *store)
 {
-    return radix_probe_contains(&((RadixStore *) store)->probe, pack_tid(tid));
+    return jtid_radix_probe_contains(&((RadixStore *) store)->probe, jtid_pack_tid(tid));
 }
 
 static bool
-radix_share(Store *store, StoreHandle *handle)
+radix_share(JtidStore *store, JtidStoreHandle *handle)
 {
     RadixStore *self = (RadixStore *) store;
 
@@ -87,7 +87,7 @@ radix_share(Store *store, StoreHandle *handle)
         handle->segment = dsm_segment_handle(self->segment);
         return true;
     }
-    if (!region_write_out(self->image_region))
+    if (!jtid_region_write_out(self->image_region))
         return false;
     store->spilled_bytes = self->java.regions.spilled_bytes;
     strlcpy(handle->file, FilePathName(self->image_region->file), sizeof(handle->file));
@@ -109,7 +109,7 @@ map_file(const char *path, Size bytes)
 }
 
 static void
-radix_attach(Store *store, const StoreHandle *handle)
+radix_attach(JtidStore *store, const JtidStoreHandle *handle)
 {
     RadixStore *self = (RadixStore *) store;
     dsm_segment *segment;
@@ -117,7 +117,7 @@ radix_attach(Store *store, const StoreHandle *handle)
     if (handle->file[0] != '\0')
     {
         self->mapped_file = map_file(handle->file, handle->bytes);
-        radix_probe_open(&self->probe, self->mapped_file, handle->bytes);
+        jtid_radix_probe_open(&self->probe, self->mapped_file, handle->bytes);
         return;
     }
     segment = dsm_attach(handle->segment);
@@ -125,46 +125,46 @@ radix_attach(Store *store, const StoreHandle *handle)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("could not attach to the shared radix store"));
     keep_segment(self, segment);
-    radix_probe_open(&self->probe, dsm_segment_address(segment), handle->bytes);
+    jtid_radix_probe_open(&self->probe, dsm_segment_address(segment), handle->bytes);
 }
 
 /* A worker starts its JVM only for an index that it can batch. */
 static void
-radix_prepare_lookup(Store *store)
+radix_prepare_lookup(JtidStore *store)
 {
     RadixStore *self = (RadixStore *) store;
 
     if (self->java.hosted == NULL)
-        java_store_open_image(store, self->probe.image, self->probe.bytes);
+        jtid_java_store_open_image(store, self->probe.image, self->probe.bytes);
 }
 
 static void
-radix_release(Store *store)
+radix_release(JtidStore *store)
 {
     RadixStore *self = (RadixStore *) store;
 
-    java_store_release(store);
+    jtid_java_store_release(store);
     if (self->segment != NULL)
         dsm_detach(self->segment);
     if (self->mapped_file != NULL)
         munmap(self->mapped_file, self->probe.bytes);
 }
 
-const StoreMethods radix_methods = {
+const JtidStoreMethods jtid_radix_methods = {
     .struct_size = sizeof(RadixStore),
     .create = radix_create,
-    .load = java_store_load,
-    .warm_up = java_store_warm_up,
+    .load = jtid_java_store_load,
+    .warm_up = jtid_java_store_warm_up,
     .seal = radix_seal,
     .contains = radix_contains,
-    .lookup = java_store_lookup,
-    .bitmaps = java_store_bitmaps,
-    .holds_any_of = java_store_holds_any_of,
+    .lookup = jtid_java_store_lookup,
+    .bitmaps = jtid_java_store_bitmaps,
+    .holds_any_of = jtid_java_store_holds_any_of,
     .prepare_lookup = radix_prepare_lookup,
-    .rewind = java_store_rewind,
-    .next = java_store_next,
+    .rewind = jtid_java_store_rewind,
+    .next = jtid_java_store_next,
     .share = radix_share,
     .attach = radix_attach,
     .release = radix_release,
-    .close_files = java_store_close_files,
+    .close_files = jtid_java_store_close_files,
 };

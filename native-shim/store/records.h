@@ -8,81 +8,81 @@
 
 #include "storage/itemptr.h"
 
-#define RECORD_HEADER 3
+#define JTID_RECORD_HEADER 3
 
 /* A chunk takes no further record once it is this long. */
-#define RECORDS_FULL 32768
-#define RECORDS_CAPACITY (RECORDS_FULL + RECORD_HEADER + PG_UINT16_MAX)
+#define JTID_RECORDS_FULL 32768
+#define JTID_RECORDS_CAPACITY (JTID_RECORDS_FULL + JTID_RECORD_HEADER + PG_UINT16_MAX)
 
-typedef struct Record
+typedef struct JtidRecord
 {
     BlockIdData block;
     uint16 count;
     OffsetNumber offsets[FLEXIBLE_ARRAY_MEMBER];
-} Record;
+} JtidRecord;
 
-typedef struct Records
+typedef struct JtidRecords
 {
     int length;
 
-    /* Valid after records_summarize. */
+    /* Valid after jtid_records_summarize. */
     int blocks;
     int tids;
     int highest_offset;
 
     uint16 words[FLEXIBLE_ARRAY_MEMBER];
-} Records;
+} JtidRecords;
 
-#define foreach_record(record, records)                                                            \
-    for (Record *record = (Record *) (records)->words;                                             \
+#define jtid_foreach_record(record, records)                                                       \
+    for (JtidRecord *record = (JtidRecord *) (records)->words;                                     \
          (uint16 *) record < (records)->words + (records)->length;                                 \
-         record = (Record *) (record->offsets + record->count))
+         record = (JtidRecord *) (record->offsets + record->count))
 
 static inline Size
-records_bytes(int length)
+jtid_records_bytes(int length)
 {
-    return offsetof(Records, words) + length * sizeof(uint16);
+    return offsetof(JtidRecords, words) + length * sizeof(uint16);
 }
 
-static inline Records *
-records_create(void)
+static inline JtidRecords *
+jtid_records_create(void)
 {
-    Records *records = palloc(records_bytes(RECORDS_CAPACITY));
+    JtidRecords *records = palloc(jtid_records_bytes(JTID_RECORDS_CAPACITY));
 
     records->length = 0;
     return records;
 }
 
 static inline bool
-records_full(const Records *records)
+jtid_records_full(const JtidRecords *records)
 {
-    return records->length >= RECORDS_FULL;
+    return records->length >= JTID_RECORDS_FULL;
 }
 
 /* Where the next record's offsets go. */
 static inline OffsetNumber *
-records_next_offsets(Records *records)
+jtid_records_next_offsets(JtidRecords *records)
 {
-    return records->words + records->length + RECORD_HEADER;
+    return records->words + records->length + JTID_RECORD_HEADER;
 }
 
 /* Completes the record whose offsets were just written. */
 static inline void
-records_add(Records *records, BlockNumber block, int count)
+jtid_records_add(JtidRecords *records, BlockNumber block, int count)
 {
-    Record *record = (Record *) (records->words + records->length);
+    JtidRecord *record = (JtidRecord *) (records->words + records->length);
 
     BlockIdSet(&record->block, block);
     record->count = (uint16) count;
-    records->length += RECORD_HEADER + count;
+    records->length += JTID_RECORD_HEADER + count;
 }
 
 /* Done once, where the records are made and still in the cache, not by each store they go to. */
 static inline void
-records_summarize(Records *records)
+jtid_records_summarize(JtidRecords *records)
 {
     records->blocks = records->tids = records->highest_offset = 0;
-    foreach_record(record, records)
+    jtid_foreach_record(record, records)
     {
         records->blocks++;
         records->tids += record->count;
@@ -91,7 +91,7 @@ records_summarize(Records *records)
 }
 
 static inline BlockNumber
-record_block(const Record *record)
+jtid_record_block(const JtidRecord *record)
 {
     return BlockIdGetBlockNumber(&record->block);
 }

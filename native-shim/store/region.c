@@ -6,7 +6,7 @@
 #include "miscadmin.h"
 #include "utils/wait_event.h"
 
-#include "fault/fault.h"
+#include "common/fault.h"
 #include "store/region.h"
 
 #define HUGE_PAGE ((Size) 2 * 1024 * 1024)
@@ -19,21 +19,21 @@ whole_pages(Size bytes)
 }
 
 static Size
-reserved_bytes(const RegionSet *set)
+reserved_bytes(const JtidRegionSet *set)
 {
     return TYPEALIGN(HUGE_PAGE, set->address_bytes);
 }
 
-Region *
-region_create(RegionSet *set)
+JtidRegion *
+jtid_region_create(JtidRegionSet *set)
 {
     Size bytes = reserved_bytes(set);
     char *mapped = mmap(NULL, bytes + HUGE_PAGE, PROT_NONE, RESERVE_FLAGS, -1, 0);
-    Region *region;
+    JtidRegion *region;
 
     if (mapped == MAP_FAILED)
         return NULL;
-    region = calloc(1, sizeof(Region));
+    region = calloc(1, sizeof(JtidRegion));
     if (region == NULL)
     {
         munmap(mapped, bytes + HUGE_PAGE);
@@ -53,7 +53,7 @@ region_create(RegionSet *set)
 }
 
 static void
-write_to_file(Region *region, Size end)
+write_to_file(JtidRegion *region, Size end)
 {
     JTID_FAULT_POINT("spill-write");
     if (region->file == 0)
@@ -72,7 +72,7 @@ write_to_file(Region *region, Size end)
 }
 
 static void
-map_from_file(Region *region, Size end)
+map_from_file(JtidRegion *region, Size end)
 {
     int descriptor = OpenTransientFile(FilePathName(region->file), O_RDONLY | PG_BINARY);
     void *mapped;
@@ -96,9 +96,9 @@ map_from_file(Region *region, Size end)
  * the only thing acquired, and its resource owner stays valid.
  */
 static bool
-try_spill(Region *region, Size end, bool release_memory)
+try_spill(JtidRegion *region, Size end, bool release_memory)
 {
-    RegionSet *set = region->set;
+    JtidRegionSet *set = region->set;
     MemoryContext context = CurrentMemoryContext;
     uint32 holdoff = InterruptHoldoffCount;
     Size before = region->spilled;
@@ -125,9 +125,9 @@ try_spill(Region *region, Size end, bool release_memory)
 }
 
 static void
-spill_settled_pages(RegionSet *set)
+spill_settled_pages(JtidRegionSet *set)
 {
-    for (Region *region = set->regions; region != NULL; region = region->next)
+    for (JtidRegion *region = set->regions; region != NULL; region = region->next)
     {
         Size end = TYPEALIGN_DOWN(getpagesize(), region->settled);
 
@@ -137,14 +137,14 @@ spill_settled_pages(RegionSet *set)
 }
 
 bool
-region_write_out(Region *region)
+jtid_region_write_out(JtidRegion *region)
 {
     return try_spill(region, region->size, false);
 }
 
 /* Steps stay small beside a memory limit, and otherwise fill whole huge pages. */
 static Size
-with_room(const RegionSet *set, Size bytes)
+with_room(const JtidRegionSet *set, Size bytes)
 {
     Size room = set->spill_above > 0 ? Min(bytes, set->spill_above) / 16 : bytes / 16;
 
@@ -154,9 +154,9 @@ with_room(const RegionSet *set, Size bytes)
 }
 
 bool
-region_resize(Region *region, Size bytes, bool add_room)
+jtid_region_resize(JtidRegion *region, Size bytes, bool add_room)
 {
-    RegionSet *set = region->set;
+    JtidRegionSet *set = region->set;
     Size old_end = whole_pages(region->size);
     Size new_end;
 
@@ -189,7 +189,7 @@ region_resize(Region *region, Size bytes, bool add_room)
 }
 
 void
-region_release(Region *region)
+jtid_region_release(JtidRegion *region)
 {
     if (region->base == NULL)
         return;
@@ -199,9 +199,9 @@ region_release(Region *region)
 }
 
 void
-regions_close_files(RegionSet *set)
+jtid_regions_close_files(JtidRegionSet *set)
 {
-    for (Region *region = set->regions; region != NULL; region = region->next)
+    for (JtidRegion *region = set->regions; region != NULL; region = region->next)
     {
         File file = region->file;
 
@@ -212,14 +212,14 @@ regions_close_files(RegionSet *set)
 }
 
 void
-regions_release(RegionSet *set)
+jtid_regions_release(JtidRegionSet *set)
 {
     while (set->regions != NULL)
     {
-        Region *region = set->regions;
+        JtidRegion *region = set->regions;
 
         set->regions = region->next;
-        region_release(region);
+        jtid_region_release(region);
         free(region);
     }
 }

@@ -8,22 +8,22 @@
 
 #include "storage/fd.h"
 
-typedef struct RegionSet RegionSet;
+typedef struct JtidRegionSet JtidRegionSet;
 
-typedef struct Region
+typedef struct JtidRegion
 {
-    RegionSet *set;
-    struct Region *next;
+    JtidRegionSet *set;
+    struct JtidRegion *next;
     char *base; /* NULL once released */
     Size size;
     Size settled;
     Size spilled; /* whole pages that are mapped from the file */
     File file;    /* 0 until the first spill */
-} Region;
+} JtidRegion;
 
-struct RegionSet
+struct JtidRegionSet
 {
-    Region *regions;
+    JtidRegion *regions;
     Size address_bytes;
     Size spill_above; /* 0 for never */
     Size spilled_bytes;
@@ -32,17 +32,17 @@ struct RegionSet
 };
 
 /* None of these throws, as Java calls them. */
-extern Region *region_create(RegionSet *set);
-extern bool region_resize(Region *region, Size bytes, bool add_room);
-extern void region_release(Region *region);
+extern JtidRegion *jtid_region_create(JtidRegionSet *set);
+extern bool jtid_region_resize(JtidRegion *region, Size bytes, bool add_room);
+extern void jtid_region_release(JtidRegion *region);
 
 /* Makes the region's file a whole copy of it. */
-extern bool region_write_out(Region *region);
+extern bool jtid_region_write_out(JtidRegion *region);
 
-extern void regions_close_files(RegionSet *set);
-extern void regions_release(RegionSet *set);
+extern void jtid_regions_close_files(JtidRegionSet *set);
+extern void jtid_regions_release(JtidRegionSet *set);
 
 /* Lets HostedRegion.java call the above. */
-extern void register_region_natives(void);
+extern void jtid_register_region_natives(void);
 
 #endif

@@ -18,35 +18,35 @@ on_backend_thread(void)
 static jlong JNICALL
 native_create(JNIEnv *env, jclass type, jlong owner)
 {
-    return on_backend_thread() ? (jlong) region_create((RegionSet *) owner) : 0;
+    return on_backend_thread() ? (jlong) jtid_region_create((JtidRegionSet *) owner) : 0;
 }
 
 static jlong JNICALL
 native_commit(JNIEnv *env, jclass type, jlong handle, jlong bytes, jlong settled, jboolean add_room)
 {
-    Region *region = (Region *) handle;
+    JtidRegion *region = (JtidRegion *) handle;
 
     if (!on_backend_thread())
         return -1;
     region->settled = Min((Size) settled, region->size);
-    return region_resize(region, bytes, add_room) ? (jlong) region->size : -1;
+    return jtid_region_resize(region, bytes, add_room) ? (jlong) region->size : -1;
 }
 
 static jlong JNICALL
 native_address(JNIEnv *env, jclass type, jlong handle)
 {
-    return (jlong) ((Region *) handle)->base;
+    return (jlong) ((JtidRegion *) handle)->base;
 }
 
 static void JNICALL
 native_release(JNIEnv *env, jclass type, jlong handle)
 {
     if (on_backend_thread())
-        region_release((Region *) handle);
+        jtid_region_release((JtidRegion *) handle);
 }
 
 void
-register_region_natives(void)
+jtid_register_region_natives(void)
 {
     static const JNINativeMethod natives[] = {
         {"create", "(J)J", native_create},
@@ -54,9 +54,9 @@ register_region_natives(void)
         {"address", "(J)J", native_address},
         {"release", "(J)V", native_release},
     };
-    JNIEnv *env = jvm_env();
+    JNIEnv *env = jtid_jvm_env();
 
     backend_thread = pthread_self();
-    (*env)->RegisterNatives(env, jvm_bridge_class("HostedRegion"), natives, lengthof(natives));
-    jvm_check(env);
+    (*env)->RegisterNatives(env, jtid_jvm_bridge_class("HostedRegion"), natives, lengthof(natives));
+    jtid_jvm_check(env);
 }

@@ -8,23 +8,23 @@
 static void
 release_store(void *argument)
 {
-    Store *store = argument;
+    JtidStore *store = argument;
 
     if (store->kind->methods->release != NULL)
         store->kind->methods->release(store);
 }
 
-static Store *
-allocate_store(const StoreKind *kind)
+static JtidStore *
+allocate_store(const JtidStoreKind *kind)
 {
     MemoryContext context =
         AllocSetContextCreate(CurrentMemoryContext, "jtid store", ALLOCSET_DEFAULT_SIZES);
-    Store *store = MemoryContextAllocZero(context, kind->methods->struct_size);
+    JtidStore *store = MemoryContextAllocZero(context, kind->methods->struct_size);
 
     store->kind = kind;
     store->context = context;
     if (kind->methods->lookup != NULL)
-        store->batch = MemoryContextAlloc(context, sizeof(TidBatch));
+        store->batch = MemoryContextAlloc(context, sizeof(JtidTidBatch));
     store->on_delete.func = release_store;
     store->on_delete.arg = store;
     MemoryContextRegisterResetCallback(context, &store->on_delete);
@@ -32,7 +32,7 @@ allocate_store(const StoreKind *kind)
 }
 
 static void
-call_in_context(Store *store, void (*method)(Store *))
+call_in_context(JtidStore *store, void (*method)(JtidStore *))
 {
     MemoryContext caller = MemoryContextSwitchTo(store->context);
 
@@ -41,20 +41,20 @@ call_in_context(Store *store, void (*method)(Store *))
     MemoryContextSwitchTo(caller);
 }
 
-Store *
-store_create(const StoreKind *kind, const StoreOptions *options)
+JtidStore *
+jtid_store_create(const JtidStoreKind *kind, const JtidStoreOptions *options)
 {
-    Store *store = allocate_store(kind);
+    JtidStore *store = allocate_store(kind);
 
     store->options = *options;
     call_in_context(store, kind->methods->create);
     return store;
 }
 
-Store *
-store_attach(const StoreHandle *handle)
+JtidStore *
+jtid_store_attach(const JtidStoreHandle *handle)
 {
-    Store *store = allocate_store(find_store_kind(handle->kind));
+    JtidStore *store = allocate_store(jtid_find_store_kind(handle->kind));
     MemoryContext caller = MemoryContextSwitchTo(store->context);
 
     store->kind->methods->attach(store, handle);
@@ -63,16 +63,16 @@ store_attach(const StoreHandle *handle)
 }
 
 void
-store_destroy(Store *store)
+jtid_store_destroy(JtidStore *store)
 {
     call_in_context(store, store->kind->methods->close_files);
     MemoryContextDelete(store->context);
 }
 
 void
-store_load(Store *store, Records *records)
+jtid_store_load(JtidStore *store, JtidRecords *records)
 {
-    const StoreKind *kind = store->kind;
+    const JtidStoreKind *kind = store->kind;
     MemoryContext caller;
 
     if (records->highest_offset > kind->max_offset)
@@ -89,19 +89,19 @@ store_load(Store *store, Records *records)
 }
 
 void
-store_seal(Store *store)
+jtid_store_seal(JtidStore *store)
 {
     call_in_context(store, store->kind->methods->seal);
 }
 
 bool
-store_is_full(const Store *store)
+jtid_store_is_full(const JtidStore *store)
 {
     return store->tids > 0 && store->memory_bytes > store->options.work_bytes && !store->spills;
 }
 
 bool
-store_share(Store *store, StoreHandle *handle)
+jtid_store_share(JtidStore *store, JtidStoreHandle *handle)
 {
     MemoryContext caller = MemoryContextSwitchTo(store->context);
     bool shared;
@@ -114,19 +114,19 @@ store_share(Store *store, StoreHandle *handle)
 }
 
 void
-store_prepare_lookup(Store *store)
+jtid_store_prepare_lookup(JtidStore *store)
 {
     call_in_context(store, store->kind->methods->prepare_lookup);
 }
 
 void
-store_rewind(Store *store)
+jtid_store_rewind(JtidStore *store)
 {
     call_in_context(store, store->kind->methods->rewind);
 }
 
 bool
-store_next(Store *store, Records *records)
+jtid_store_next(JtidStore *store, JtidRecords *records)
 {
     MemoryContext caller = MemoryContextSwitchTo(store->context);
 
@@ -137,7 +137,7 @@ store_next(Store *store, Records *records)
 }
 
 void
-check_iterated_all(const Store *store, int64 tids)
+jtid_store_check_iterated_all(const JtidStore *store, int64 tids)
 {
     if (tids != store->tids)
         ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),

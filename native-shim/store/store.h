@@ -8,12 +8,12 @@
 
 #include "store/records.h"
 
-#define BATCH_CAPACITY 65536
-#define BLOCK_BITMAP_WORDS (MaxHeapTuplesPerPage / 64 + 1)
+#define JTID_BATCH_CAPACITY 65536
+#define JTID_BLOCK_BITMAP_WORDS (MaxHeapTuplesPerPage / 64 + 1)
 
 /* One load and a rotation, where the server's accessor takes two loads. */
 static inline BlockNumber
-tid_block(const ItemPointerData *tid)
+jtid_tid_block(const ItemPointerData *tid)
 {
     uint32 halves;
 
@@ -23,21 +23,21 @@ tid_block(const ItemPointerData *tid)
 
 /* A TID as Java sees it: the block above 16 bits of offset. */
 static inline uint64
-pack_tid(const ItemPointerData *tid)
+jtid_pack_tid(const ItemPointerData *tid)
 {
-    return (uint64) tid_block(tid) << 16 | tid->ip_posid;
+    return (uint64) jtid_tid_block(tid) << 16 | tid->ip_posid;
 }
 
 static inline void
-pack_tids(const ItemPointerData *tids, int count, uint64 *packed)
+jtid_pack_tids(const ItemPointerData *tids, int count, uint64 *packed)
 {
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++)
-        packed[i] = pack_tid(&tids[i]);
+        packed[i] = jtid_pack_tid(&tids[i]);
 }
 
 static inline ItemPointerData
-unpack_tid(uint64 packed)
+jtid_unpack_tid(uint64 packed)
 {
     ItemPointerData tid = {.ip_posid = (OffsetNumber) packed};
 
@@ -45,77 +45,78 @@ unpack_tid(uint64 packed)
     return tid;
 }
 
-typedef struct TidBatch
+typedef struct JtidTidBatch
 {
-    uint64 tids[BATCH_CAPACITY + 1]; /* one more for an end mark */
+    uint64 tids[JTID_BATCH_CAPACITY + 1]; /* one more for an end mark */
     /* Bitmaps stay out of "tids", where a word of theirs could pass for a TID. */
     union
     {
-        uint8 verdicts[BATCH_CAPACITY];
-        uint64 bitmaps[BATCH_CAPACITY / sizeof(uint64)];
+        uint8 verdicts[JTID_BATCH_CAPACITY];
+        uint64 bitmaps[JTID_BATCH_CAPACITY / sizeof(uint64)];
     };
-} TidBatch;
+} JtidTidBatch;
 
-typedef struct StoreOptions
+typedef struct JtidStoreOptions
 {
     Size work_bytes;    /* the limit that the caller will hold the store to */
     Size address_bytes; /* no one piece of the store can grow beyond this */
     bool may_spill;     /* past work_bytes, into a temporary file */
     bool for_workers;   /* it is going to be shared */
-} StoreOptions;
+} JtidStoreOptions;
 
 /* Where another process finds a sealed store. */
-typedef struct StoreHandle
+typedef struct JtidStoreHandle
 {
     char kind[NAMEDATALEN];
     dsm_handle segment;
     dsa_pointer tree;
     Size bytes;
     char file[MAXPGPATH];
-} StoreHandle;
+} JtidStoreHandle;
 
-typedef struct Store Store;
+typedef struct JtidStore JtidStore;
 
 /* These run in the store's memory context, except the two lookups. */
-typedef struct StoreMethods
+typedef struct JtidStoreMethods
 {
     Size struct_size;
-    void (*create)(Store *store);
-    void (*load)(Store *store, Records *records);
-    void (*seal)(Store *store); /* optional */
+    void (*create)(JtidStore *store);
+    void (*load)(JtidStore *store, JtidRecords *records);
+    void (*seal)(JtidStore *store); /* optional */
 
     /* Optional: for now and then between loads, until it returns false. Readies the lookups. */
-    bool (*warm_up)(Store *store);
+    bool (*warm_up)(JtidStore *store);
 
     /* Takes the store as its state. */
     IndexBulkDeleteCallback contains;
 
     /* Optional: judges the TIDs in the store's batch and returns how many are dead. */
-    int (*lookup)(Store *store, int count);
+    int (*lookup)(JtidStore *store, int count);
 
-    /* Optional, as a pair. The first fills the batch with BLOCK_BITMAP_WORDS words for each block.
+    /* Optional, as a pair. The first fills the batch with JTID_BLOCK_BITMAP_WORDS words for each
+     * block.
      */
-    void (*bitmaps)(Store *store, BlockNumber first, int blocks);
-    bool (*holds_any_of)(Store *store, BlockNumber first, int blocks);
+    void (*bitmaps)(JtidStore *store, BlockNumber first, int blocks);
+    bool (*holds_any_of)(JtidStore *store, BlockNumber first, int blocks);
 
     /* Optional: does what lookup can't do under a buffer lock. */
-    void (*prepare_lookup)(Store *store);
+    void (*prepare_lookup)(JtidStore *store);
 
-    void (*rewind)(Store *store);
-    void (*next)(Store *store, Records *records);
+    void (*rewind)(JtidStore *store);
+    void (*next)(JtidStore *store, JtidRecords *records);
 
     /* Optional, as a pair. */
-    bool (*share)(Store *store, StoreHandle *handle);
-    void (*attach)(Store *store, const StoreHandle *handle);
+    bool (*share)(JtidStore *store, JtidStoreHandle *handle);
+    void (*attach)(JtidStore *store, const JtidStoreHandle *handle);
 
     /* Optional: frees what lies outside the context. Runs on abort too, so it must not throw. */
-    void (*release)(Store *store);
+    void (*release)(JtidStore *store);
 
     /* Optional: closes files, which an abort closes by itself. */
-    void (*close_files)(Store *store);
-} StoreMethods;
+    void (*close_files)(JtidStore *store);
+} JtidStoreMethods;
 
-typedef struct StoreKind
+typedef struct JtidStoreKind
 {
     const char *name;
     const char *description;
@@ -123,16 +124,16 @@ typedef struct StoreKind
     bool in_java;
     bool is_radix; /* and so can spill, and be probed from C */
     bool always_shared;
-    const StoreMethods *methods;
-} StoreKind;
+    const JtidStoreMethods *methods;
+} JtidStoreKind;
 
-struct Store
+struct JtidStore
 {
-    const StoreKind *kind;
-    StoreOptions options;
+    const JtidStoreKind *kind;
+    JtidStoreOptions options;
     MemoryContext context;
     MemoryContextCallback on_delete;
-    TidBatch *batch; /* only where there is a lookup method */
+    JtidTidBatch *batch; /* only where there is a lookup method */
     int64 tids;
     int64 blocks;
     Size memory_bytes; /* what it has allocated now, without what it has spilled */
@@ -142,44 +143,44 @@ struct Store
 };
 
 /* The store lives in a child of the current memory context, and is cleaned up with it. */
-extern Store *store_create(const StoreKind *kind, const StoreOptions *options);
-extern Store *store_attach(const StoreHandle *handle);
-extern void store_destroy(Store *store);
+extern JtidStore *jtid_store_create(const JtidStoreKind *kind, const JtidStoreOptions *options);
+extern JtidStore *jtid_store_attach(const JtidStoreHandle *handle);
+extern void jtid_store_destroy(JtidStore *store);
 
 /* The records must have been summarized. */
-extern void store_load(Store *store, Records *records);
-extern void store_seal(Store *store);
+extern void jtid_store_load(JtidStore *store, JtidRecords *records);
+extern void jtid_store_seal(JtidStore *store);
 
 /* Has it outgrown work_bytes, so that VACUUM must empty it with an index pass? */
-extern bool store_is_full(const Store *store);
+extern bool jtid_store_is_full(const JtidStore *store);
 
 /* False if this store can't be read by other processes. */
-extern bool store_share(Store *store, StoreHandle *handle);
+extern bool jtid_store_share(JtidStore *store, JtidStoreHandle *handle);
 
-extern void store_prepare_lookup(Store *store);
+extern void jtid_store_prepare_lookup(JtidStore *store);
 
 static inline bool
-store_contains(Store *store, ItemPointer tid)
+jtid_store_contains(JtidStore *store, ItemPointer tid)
 {
     return store->kind->methods->contains(tid, store);
 }
 
-/* Iteration: store_next refills "records", and returns false at the end. */
-extern void store_rewind(Store *store);
-extern bool store_next(Store *store, Records *records);
+/* Iteration: jtid_store_next refills "records", and returns false at the end. */
+extern void jtid_store_rewind(JtidStore *store);
+extern bool jtid_store_next(JtidStore *store, JtidRecords *records);
 
 /* Raises an error unless iteration gave as many TIDs as were loaded. */
-extern void check_iterated_all(const Store *store, int64 tids);
+extern void jtid_store_check_iterated_all(const JtidStore *store, int64 tids);
 
-extern const StoreMethods builtin_methods;
-extern const StoreMethods batched_methods;
-extern const StoreMethods intset_methods;
-extern const StoreMethods java_methods;
-extern const StoreMethods radix_methods;
+extern const JtidStoreMethods jtid_builtin_methods;
+extern const JtidStoreMethods jtid_batched_methods;
+extern const JtidStoreMethods jtid_intset_methods;
+extern const JtidStoreMethods jtid_java_methods;
+extern const JtidStoreMethods jtid_radix_methods;
 
 /* The largest offsets that the server's TidStore, and our keys for its IntegerSet, have room for.
  */
-#define BUILTIN_MAX_OFFSET Min(MaxOffsetNumber, 127 * 64 - 1)
-#define INTSET_OFFSET_BITS 11
+#define JTID_BUILTIN_MAX_OFFSET Min(MaxOffsetNumber, 127 * 64 - 1)
+#define JTID_INTSET_OFFSET_BITS 11
 
 #endif

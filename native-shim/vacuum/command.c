@@ -11,8 +11,8 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "module/names.h"
-#include "module/settings.h"
+#include "common/names.h"
+#include "common/settings.h"
 #include "store/catalog.h"
 #include "vacuum/command.h"
 #include "vacuum/cost.h"
@@ -114,9 +114,9 @@ report_stock_statement(const VacuumStmt *statement, const char *reason)
     forget_vacuum_reports();
     foreach_node(VacuumRelation, named, statement->rels)
     {
-        VacuumReport report = {
-            .relation = qualified_relation_name(RangeVarGetRelid(named->relation, NoLock, true)),
-            .fallback_reason = reason};
+        VacuumReport report = {.relation = jtid_qualified_relation_name(
+                                   RangeVarGetRelid(named->relation, NoLock, true)),
+                               .fallback_reason = reason};
 
         if (report.relation != NULL)
             keep_vacuum_report(&report);
@@ -148,7 +148,7 @@ try_vacuum(const VacuumStmt *statement, const char *option, bool top_level)
     if (OidIsValid(get_extension_oid("timescaledb", true)) ||
         OidIsValid(get_extension_oid("citus", true)))
         return "TimescaleDB or Citus handles VACUUM";
-    command.store = find_store_kind(means(true, store) ? "radix" : store);
+    command.store = jtid_find_store_kind(means(true, store) ? "radix" : store);
     run_command(&command, statement);
     return NULL;
 }

@@ -8,7 +8,7 @@
 
 typedef struct VacuumCommand
 {
-    const StoreKind *store;
+    const JtidStoreKind *store;
     bool by_default; /* jtid.vacuum chose the store, not the JTID option */
     VacuumParams params;
     int ring_kb;

@@ -4,8 +4,8 @@
 #include "access/multixact.h"
 #include "access/visibilitymap.h"
 
-#include "fault/fault.h"
-#include "module/versions.h"
+#include "common/fault.h"
+#include "common/versions.h"
 #include "vacuum/run.h"
 
 /* Keeps the contract of update_relstats_all_indexes. */
@@ -17,10 +17,10 @@ update_index_figures(Run *run)
         const IndexBulkDeleteResult *result = index_result(&run->self, i);
 
         if (result != NULL && !result->estimated_count)
-            update_pg_class(
-                run->self.indexes[i],
-                &(RelationFigures){.pages = result->num_pages, .tuples = result->num_index_tuples},
-                NULL, NULL);
+            jtid_update_pg_class(run->self.indexes[i],
+                                 &(JtidRelationFigures){.pages = result->num_pages,
+                                                        .tuples = result->num_index_tuples},
+                                 NULL, NULL);
     }
 }
 
@@ -28,7 +28,8 @@ static void
 update_table_figures(Run *run, StringInfo text)
 {
     Relation table = run->self.heap.table;
-    RelationFigures figures = {.pages = run->pages, .tuples = run->live_tuples, .has_index = true};
+    JtidRelationFigures figures = {
+        .pages = run->pages, .tuples = run->live_tuples, .has_index = true};
     bool xid_moved;
     bool multi_moved;
 
@@ -41,7 +42,7 @@ update_table_figures(Run *run, StringInfo text)
     visibilitymap_count(table, &figures.all_visible_pages, &figures.all_frozen_pages);
     figures.all_visible_pages = Min(figures.all_visible_pages, figures.pages);
     figures.all_frozen_pages = Min(figures.all_frozen_pages, figures.all_visible_pages);
-    update_pg_class(table, &figures, &xid_moved, &multi_moved);
+    jtid_update_pg_class(table, &figures, &xid_moved, &multi_moved);
 
     appendStringInfo(text, "visibility map: %u pages all-visible, %u all-frozen\n",
                      figures.all_visible_pages, figures.all_frozen_pages);
@@ -106,9 +107,9 @@ finish_run(Run *run, TimestampTz started, StringInfo text)
     describe_heap(run, text);
     update_table_figures(run, text);
     describe_indexes(run, text);
-    report_vacuum_statistics(run->self.heap.table, Max(run->live_tuples, 0),
-                             run->totals.recently_dead_tuples + run->totals.missed_dead_tuples,
-                             started);
+    jtid_report_vacuum_statistics(run->self.heap.table, Max(run->live_tuples, 0),
+                                  run->totals.recently_dead_tuples + run->totals.missed_dead_tuples,
+                                  started);
     run->report->dead_tids = run->totals.dead_items;
     run->report->pages_scanned = run->totals.scanned_pages;
     run->report->tuples_removed = run->totals.removed_tuples;

@@ -3,7 +3,7 @@
 
 #include "optimizer/paths.h"
 
-#include "module/versions.h"
+#include "common/versions.h"
 #include "vacuum/run.h"
 
 typedef struct Freeing
@@ -14,20 +14,20 @@ typedef struct Freeing
     BlockNumber next_block;
 } Freeing;
 
-static Record *
+static JtidRecord *
 next_record(Freeing *freeing)
 {
     Run *run = freeing->run;
-    Record *record;
+    JtidRecord *record;
 
     if (freeing->position >= run->records->length)
     {
         freeing->position = 0;
-        if (!store_next(run->self.store, run->records))
+        if (!jtid_store_next(run->self.store, run->records))
             return NULL;
     }
-    record = (Record *) (run->records->words + freeing->position);
-    freeing->position += RECORD_HEADER + record->count;
+    record = (JtidRecord *) (run->records->words + freeing->position);
+    freeing->position += JTID_RECORD_HEADER + record->count;
     return record;
 }
 
@@ -36,11 +36,11 @@ plan_job(void *state, Job *job, int capacity)
 {
     Freeing *freeing = state;
 
-    for (Record *record; job->count < capacity && (record = next_record(freeing)) != NULL;)
+    for (JtidRecord *record; job->count < capacity && (record = next_record(freeing)) != NULL;)
     {
         DeadItems *dead = &job->blocks[job->count++];
 
-        dead->block = record_block(record);
+        dead->block = jtid_record_block(record);
         if (dead->block < freeing->next_block || dead->block >= freeing->run->pages)
             elog(ERROR, "store \"%s\" gave back block %u out of turn",
                  freeing->run->store_kind->name, dead->block);
@@ -69,17 +69,17 @@ void
 free_dead_items(Run *run)
 {
     static const JobSteps steps = {plan_job, work_on_job, collect_job};
-    Store *store = run->self.store;
+    JtidStore *store = run->self.store;
     JobRing *jobs = free_jobs(run->self.shared);
     Freeing freeing = {.run = run};
     bool worth_workers = run->params->nworkers > 0 || store->blocks >= min_parallel_table_scan_size;
 
     pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, PROGRESS_VACUUM_PHASE_VACUUM_HEAP);
     run->records->length = 0;
-    store_rewind(store);
+    jtid_store_rewind(store);
     job_ring_clear(jobs);
     launch_workers(run, PHASE_FREE, worth_workers ? run->heap_workers : 0);
     job_ring_lead(jobs, &steps, &freeing);
     wait_for_workers(run);
-    check_iterated_all(store, freeing.tids);
+    jtid_store_check_iterated_all(store, freeing.tids);
 }

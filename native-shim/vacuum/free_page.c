@@ -76,7 +76,7 @@ void
 free_page(HeapWork *work, Buffer buffer, const DeadItems *dead)
 {
     Page page = BufferGetPage(buffer);
-    OffsetNumber offsets[BLOCK_BITMAP_WORDS * 64];
+    OffsetNumber offsets[JTID_BLOCK_BITMAP_WORDS * 64];
     int count = get_dead_items(dead, offsets);
     TransactionId newest_xmin;
     bool frozen;

@@ -18,7 +18,7 @@ typedef struct DeadItems
 {
     BlockNumber block;
     uint32 count;
-    uint64 bits[BLOCK_BITMAP_WORDS];
+    uint64 bits[JTID_BLOCK_BITMAP_WORDS];
 } DeadItems;
 
 /* What some of a table's pages were found to hold. */
@@ -68,7 +68,7 @@ get_dead_items(const DeadItems *dead, OffsetNumber *offsets)
 {
     int count = 0;
 
-    for (int word = 0; word < BLOCK_BITMAP_WORDS; word++)
+    for (int word = 0; word < JTID_BLOCK_BITMAP_WORDS; word++)
         for (uint64 bits = dead->bits[word]; bits != 0; bits &= bits - 1)
             offsets[count++] = word * 64 + pg_rightmost_one_pos64(bits);
     return count;

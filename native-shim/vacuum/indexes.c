@@ -6,9 +6,9 @@
 #include "optimizer/paths.h"
 #include "storage/bufmgr.h"
 
-#include "fault/fault.h"
-#include "gather/index_lookup.h"
-#include "module/versions.h"
+#include "common/fault.h"
+#include "common/versions.h"
+#include "index/index_lookup.h"
 #include "vacuum/run.h"
 
 static bool
@@ -75,12 +75,12 @@ process_index(Participant *self, int position)
     self->current_index = index;
     if (shared->phase == PHASE_BULK_DELETE)
     {
-        IndexLookup lookup;
+        JtidIndexLookup lookup;
 
         JTID_FAULT_POINT("index-begin");
         if (self->store == NULL)
-            self->store = store_attach(&shared->store);
-        index_lookup_begin(&lookup, self->store, index);
+            self->store = jtid_store_attach(&shared->store);
+        jtid_index_lookup_begin(&lookup, self->store, index);
         result = index_bulk_delete(&info, result, lookup.callback, lookup.state);
     }
     else
@@ -144,7 +144,8 @@ share_out(Run *run, Phase phase)
     int workers = Min(wanted, run->worker_limit);
     int memory_users = 0;
 
-    if (workers > 0 && phase == PHASE_BULK_DELETE && !store_share(run->self.store, &shared->store))
+    if (workers > 0 && phase == PHASE_BULK_DELETE &&
+        !jtid_store_share(run->self.store, &shared->store))
         workers = 0;
     for (int i = 0; i < shared->index_count; i++)
     {

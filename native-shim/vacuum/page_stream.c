@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "module/prefetch.h"
+#include "common/prefetch.h"
 #include "vacuum/page_stream.h"
 
 static BlockNumber
@@ -34,8 +34,8 @@ page_stream_next(PageStream *stream)
         return ReadBuffer(stream->table, next_block(NULL, stream, NULL));
     stream->ahead = read_stream_next_buffer(stream->reads, NULL);
     if (BufferIsValid(stream->ahead))
-        for (int at = 0; at < stream->prefetch_bytes; at += CACHE_LINE)
-            prefetch(BufferGetPage(stream->ahead) + at);
+        for (int at = 0; at < stream->prefetch_bytes; at += JTID_CACHE_LINE)
+            jtid_prefetch(BufferGetPage(stream->ahead) + at);
     return current;
 }
 

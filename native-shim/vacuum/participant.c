@@ -4,8 +4,8 @@
 #include "access/heapam.h"
 #include "utils/snapmgr.h"
 
-#include "fault/fault.h"
-#include "module/versions.h"
+#include "common/fault.h"
+#include "common/versions.h"
 #include "vacuum/page_stream.h"
 #include "vacuum/run.h"
 
@@ -93,7 +93,7 @@ visit_pages(Participant *self, Job *job, Phase phase)
     {
         Buffer buffer;
 
-        cost_delay_point();
+        jtid_cost_delay_point();
         heap->block = job->blocks[i].block;
         JTID_FAULT_POINT(phase == PHASE_SCAN ? "scan-page" : "free-page");
         buffer = page_stream_next(&stream);

@@ -10,12 +10,12 @@
 #include "storage/proc.h"
 #include "utils/snapmgr.h"
 
+#include "common/names.h"
+#include "common/owner.h"
+#include "common/settings.h"
+#include "common/stopwatch.h"
+#include "common/versions.h"
 #include "jvm/jvm.h"
-#include "module/names.h"
-#include "module/owner.h"
-#include "module/settings.h"
-#include "module/stopwatch.h"
-#include "module/versions.h"
 #include "vacuum/run.h"
 
 #define VACUUM_LOCK ShareUpdateExclusiveLock
@@ -75,8 +75,8 @@ params_for(const VacuumCommand *command, Relation rel)
     }
     if (params.truncate == VACOPTVALUE_UNSPECIFIED)
         params.truncate =
-            truncates_by_default(options) ? VACOPTVALUE_ENABLED : VACOPTVALUE_DISABLED;
-    set_eager_freezing(&params, options);
+            jtid_truncates_by_default(options) ? VACOPTVALUE_ENABLED : VACOPTVALUE_DISABLED;
+    jtid_set_eager_freezing(&params, options);
     return params;
 }
 
@@ -111,15 +111,15 @@ vacuum_storage(const VacuumCommand *command, Relation rel, Oid toast_parent)
 {
     VacuumParams params = params_for(command, rel);
     bool verbose = (params.options & VACOPT_VERBOSE) != 0;
-    VacuumReport report = {.relation = qualified_relation_name(RelationGetRelid(rel)),
+    VacuumReport report = {.relation = jtid_qualified_relation_name(RelationGetRelid(rel)),
                            .store = command->store->name,
                            .fallback_reason = reason_for_stock(command, rel, &params),
                            .measured = true};
     WalUsage wal_before = pgWalUsage;
-    bool had_jvm = jvm_info() != NULL;
-    double started = now_ms();
+    bool had_jvm = jtid_jvm_info() != NULL;
+    double started = jtid_now_ms();
     StringInfoData text;
-    SavedUser caller;
+    JtidSavedUser caller;
 
     params.toast_parent = toast_parent;
     params.options |= VACOPT_PROCESS_MAIN;
@@ -128,19 +128,19 @@ vacuum_storage(const VacuumCommand *command, Relation rel, Oid toast_parent)
         announce(verbose, psprintf("jtid leaves \"%s\" to the stock vacuum: %s", report.relation,
                                    report.fallback_reason));
     else if (command->store->in_java)
-        jvm_before_parallel_mode();
+        jtid_jvm_before_parallel_mode();
 
-    caller = become_owner(rel);
+    caller = jtid_become_owner(rel);
     if (report.fallback_reason != NULL)
         table_relation_vacuum(rel, &params, command->ring);
     else
         vacuum_heap(command, rel, &params, &report, &text);
     VacuumFailsafeActive = false;
-    restore_user(caller);
+    jtid_restore_user(caller);
 
     WalUsageAccumDiff(&report.wal, &pgWalUsage, &wal_before);
-    report.total_ms = now_ms() - started;
-    report.jvm_start_ms = had_jvm || jvm_info() == NULL ? 0 : jvm_info()->start_ms;
+    report.total_ms = jtid_now_ms() - started;
+    report.jvm_start_ms = had_jvm || jtid_jvm_info() == NULL ? 0 : jtid_jvm_info()->start_ms;
     keep_vacuum_report(&report);
     if (report.fallback_reason == NULL)
     {

@@ -2,7 +2,7 @@
 
 #include "utils/memutils.h"
 
-#include "module/settings.h"
+#include "common/settings.h"
 #include "vacuum/report.h"
 
 static MemoryContext context;

@@ -5,9 +5,9 @@
 #include "storage/freespace.h"
 #include "utils/timestamp.h"
 
-#include "fault/fault.h"
-#include "module/stopwatch.h"
-#include "module/versions.h"
+#include "common/fault.h"
+#include "common/stopwatch.h"
+#include "common/versions.h"
 #include "vacuum/run.h"
 
 /* Stock's limits for leaving a few dead items to a later vacuum. */
@@ -18,7 +18,7 @@
 static void
 lap(double *clock, double *phase_ms)
 {
-    double now = now_ms();
+    double now = jtid_now_ms();
 
     *phase_ms += now - *clock;
     *clock = now;
@@ -66,7 +66,7 @@ begin_run(Run *run, const VacuumCommand *command, Relation table)
 static bool
 too_few_for_a_pass(const Run *run)
 {
-    const Store *store = run->self.store;
+    const JtidStore *store = run->self.store;
 
     return run->params->index_cleanup == VACOPTVALUE_AUTO && run->report->index_passes == 0 &&
            run->totals.dead_item_pages < (BlockNumber) (run->pages * BYPASS_PAGE_FRACTION) &&
@@ -78,7 +78,7 @@ static void
 empty_store(Run *run, bool scan_finished, double *clock)
 {
     VacuumReport *report = run->report;
-    Store *store = run->self.store;
+    JtidStore *store = run->self.store;
 
     if (store->spill_failure != NULL && !scan_finished)
         announce((run->params->options & VACOPT_VERBOSE) != 0,
@@ -89,7 +89,7 @@ empty_store(Run *run, bool scan_finished, double *clock)
     {
         bool all_vacuumed;
 
-        store_seal(store);
+        jtid_store_seal(store);
         note_store_size(run);
         lap(clock, &report->heap_scan_ms);
         all_vacuumed = bulk_delete_from_indexes(run);
@@ -100,7 +100,7 @@ empty_store(Run *run, bool scan_finished, double *clock)
     }
     report->spilled_bytes += store->spilled_bytes;
     run->self.store = NULL;
-    store_destroy(store);
+    jtid_store_destroy(store);
     note_store_size(run);
 }
 
@@ -111,9 +111,9 @@ vacuum_heap(const VacuumCommand *command, Relation table, const VacuumParams *pa
     Run run = {.store_kind = command->store,
                .params = params,
                .report = report,
-               .records = records_create()};
+               .records = jtid_records_create()};
     TimestampTz started = GetCurrentTimestamp();
-    double clock = now_ms();
+    double clock = jtid_now_ms();
     BlockNumber space_known_until = 0;
     bool scan_finished = false;
     Scan *scan;

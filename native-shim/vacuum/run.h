@@ -41,7 +41,7 @@ typedef struct SharedRun
     Size scan_jobs_at; /* this and the next: where the job rings start */
     Size free_jobs_at;
 
-    StoreHandle store;
+    JtidStoreHandle store;
     double heap_tuples;
     bool heap_tuples_estimated;
     int worker_memory_kb;
@@ -57,7 +57,7 @@ typedef struct Participant
     HeapWork heap;
     BufferAccessStrategy ring;
     Relation *indexes;
-    Store *store; /* NULL until it is needed */
+    JtidStore *store; /* NULL until it is needed */
 
     /* By index. An access method that can't work in parallel may keep more here than it shows. */
     IndexBulkDeleteResult **private_results;
@@ -69,12 +69,12 @@ typedef struct Participant
 typedef struct Run
 {
     Participant self;
-    const StoreKind *store_kind;
-    StoreOptions store_options;
+    const JtidStoreKind *store_kind;
+    JtidStoreOptions store_options;
     const VacuumParams *params;
     VacuumReport *report;
     BlockNumber pages;
-    Records *records;
+    JtidRecords *records;
 
     ParallelContext *parallel; /* NULL if the leader works alone */
     int heap_workers;

@@ -5,8 +5,8 @@
 #include "access/visibilitymap.h"
 #include "storage/bufmgr.h"
 
-#include "gather/index_lookup.h"
-#include "module/versions.h"
+#include "common/versions.h"
+#include "index/index_lookup.h"
 #include "vacuum/run.h"
 
 /* As in stock, a shorter stretch is read anyway: that suits read-ahead, and relfrozenxid. */
@@ -30,7 +30,7 @@ static bool
 any_index_is_batched(const Participant *self)
 {
     for (int i = 0; i < self->shared->index_count; i++)
-        if (is_read_by_page(self->indexes[i]))
+        if (jtid_is_read_by_page(self->indexes[i]))
             return true;
     return false;
 }
@@ -125,7 +125,7 @@ add_totals(ScanTotals *sum, const ScanTotals *part)
 void
 note_store_size(Run *run)
 {
-    const Store *store = run->self.store;
+    const JtidStore *store = run->self.store;
 
     pgstat_progress_update_multi_param(
         2, (int[]){PROGRESS_VACUUM_NUM_DEAD_ITEM_IDS, PROGRESS_VACUUM_DEAD_TUPLE_BYTES},
@@ -137,22 +137,23 @@ note_store_size(Run *run)
 static void
 store_dead_items(Run *run, const Job *job)
 {
-    Records *records = run->records;
+    JtidRecords *records = run->records;
 
     /* The first dead item starts the JVM, while the workers go on filling the ring. */
     if (run->self.store == NULL)
-        run->self.store = store_create(run->store_kind, &run->store_options);
+        run->self.store = jtid_store_create(run->store_kind, &run->store_options);
     records->length = 0;
     for (int i = 0; i < job->count; i++)
     {
         const DeadItems *dead = &job->blocks[i];
 
         if (dead->count > 0)
-            records_add(records, dead->block, get_dead_items(dead, records_next_offsets(records)));
-        if (records_full(records) || (i == job->count - 1 && records->length > 0))
+            jtid_records_add(records, dead->block,
+                             get_dead_items(dead, jtid_records_next_offsets(records)));
+        if (jtid_records_full(records) || (i == job->count - 1 && records->length > 0))
         {
-            records_summarize(records);
-            store_load(run->self.store, records);
+            jtid_records_summarize(records);
+            jtid_store_load(run->self.store, records);
             records->length = 0;
             note_store_size(run);
         }
@@ -178,7 +179,7 @@ collect_job(void *state, Job *job)
     if (job->totals.dead_items == 0 || in_failsafe(run->self.shared))
         return true;
     store_dead_items(run, job);
-    return !store_is_full(run->self.store);
+    return !jtid_store_is_full(run->self.store);
 }
 
 bool

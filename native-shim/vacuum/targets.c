@@ -10,7 +10,7 @@
 #include "storage/lmgr.h"
 #include "utils/syscache.h"
 
-#include "module/versions.h"
+#include "common/versions.h"
 #include "vacuum/command.h"
 
 /* As get_all_vacuum_rels. */
@@ -61,7 +61,7 @@ named_and_children(const VacuumRelation *named, bits32 options)
         targets = list_make1(makeVacuumRelation(name, relid, named->va_cols));
 
     /* Children are locked and checked when their turn comes, and may be gone by then. */
-    if (vacuum_includes_children(name, relation->relkind))
+    if (jtid_vacuum_includes_children(name, relation->relkind))
     {
         List *children = list_delete_first(find_all_inheritors(relid, NoLock, NULL));
 

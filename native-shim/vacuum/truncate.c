@@ -6,8 +6,8 @@
 #include "storage/latch.h"
 #include "storage/lmgr.h"
 
-#include "module/stopwatch.h"
-#include "module/versions.h"
+#include "common/stopwatch.h"
+#include "common/versions.h"
 #include "vacuum/run.h"
 
 #define WORTHWHILE_PAGES 1000
@@ -58,19 +58,19 @@ pages_to_keep(Run *run, bool *gave_way)
     Relation table = run->self.heap.table;
     BlockNumber lowest = run->totals.nonempty_pages;
     BlockNumber keep = run->pages;
-    double last_check = now_ms();
+    double last_check = jtid_now_ms();
 
     while (keep > lowest)
     {
         BlockNumber stretch_start = keep - Min(STRETCH, keep - lowest);
 
         CHECK_FOR_INTERRUPTS();
-        if (now_ms() - last_check >= WAITER_CHECK_MS)
+        if (jtid_now_ms() - last_check >= WAITER_CHECK_MS)
         {
             *gave_way = LockHasWaitersRelation(table, AccessExclusiveLock);
             if (*gave_way)
                 return keep;
-            last_check = now_ms();
+            last_check = jtid_now_ms();
         }
         for (BlockNumber block = stretch_start; block < keep; block++)
             PrefetchBuffer(table, MAIN_FORKNUM, block);

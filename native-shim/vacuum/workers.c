@@ -12,7 +12,7 @@
 #include "tcop/tcopprot.h"
 #include "utils/inval.h"
 
-#include "module/versions.h"
+#include "common/versions.h"
 #include "vacuum/run.h"
 
 enum
@@ -259,7 +259,7 @@ work_on_indexes(Participant *self)
     maintenance_work_mem = shared->worker_memory_kb;
     serve_indexes(self);
     if (self->store != NULL)
-        store_destroy(self->store);
+        jtid_store_destroy(self->store);
     for (int i = 0; i < shared->index_count; i++)
         index_close(self->indexes[i], RowExclusiveLock);
 }
@@ -291,7 +291,7 @@ jtid_worker_main(dsm_segment *segment, shm_toc *toc)
     InstrEndParallelQuery(
         (BufferUsage *) shm_toc_lookup(toc, KEY_BUFFER_USAGE, false) + ParallelWorkerNumber,
         (WalUsage *) shm_toc_lookup(toc, KEY_WAL_USAGE, false) + ParallelWorkerNumber);
-    flush_worker_delay_time();
+    jtid_flush_worker_delay_time();
     leave_shared_cost(&shared->cost);
     end_participant(&self);
     table_close(table, ShareUpdateExclusiveLock);

@@ -3,8 +3,8 @@
 
 #include "fmgr.h"
 
-#include "fault/fault.h"
-#include "module/settings.h"
+#include "common/fault.h"
+#include "common/settings.h"
 #include "vacuum/command.h"
 
 PG_MODULE_MAGIC;
@@ -15,6 +15,6 @@ _PG_init(void)
 #ifdef JTID_FAULTS
     jtid_fault_init();
 #endif
-    define_settings();
+    jtid_define_settings();
     install_vacuum_hook();
 }

@@ -1,7 +1,7 @@
 #include "postgres.h"
 
-#include "gather/page_tids.h"
-#include "gather/span.h"
+#include "index/page_tids.h"
+#include "index/span.h"
 
 /* A bitmap costs what gathering a TID does. A page of a few posting lists has many TIDs. */
 #define FEW_BLOCKS 32
@@ -13,7 +13,7 @@
 #define PAGES_TO_GATHER 32
 
 static bool
-is_resting(Span *span)
+is_resting(JtidSpan *span)
 {
     if (span->strays > MOST_STRAYS)
         span->pages_to_gather = PAGES_TO_GATHER;
@@ -25,7 +25,7 @@ is_resting(Span *span)
 }
 
 static bool
-turns_out_clean(Span *span, Store *store, const BlockSpan *sampled)
+turns_out_clean(JtidSpan *span, JtidStore *store, const JtidBlockSpan *sampled)
 {
     if (!span->after_clean_page || !sampled->of_one_key || sampled->blocks > MOST_CLEAN_BLOCKS)
         return false;
@@ -34,13 +34,13 @@ turns_out_clean(Span *span, Store *store, const BlockSpan *sampled)
 }
 
 bool
-span_ask_store(Span *span, Store *store, Page page)
+jtid_span_ask_store(JtidSpan *span, JtidStore *store, Page page)
 {
-    BlockSpan sampled;
+    JtidBlockSpan sampled;
 
     if (is_resting(span))
         return false;
-    sampled = btree_block_span(page);
+    sampled = jtid_btree_block_span(page);
     if (sampled.blocks == 0)
         return false;
     if (sampled.blocks <= (uint32) Min(Max(sampled.tuples, FEW_BLOCKS), MOST_BITMAPS))
@@ -51,7 +51,7 @@ span_ask_store(Span *span, Store *store, Page page)
     }
     else if (turns_out_clean(span, store, &sampled))
     {
-        memset(store->batch->bitmaps, 0, BLOCK_BITMAP_WORDS * sizeof(uint64));
+        memset(store->batch->bitmaps, 0, JTID_BLOCK_BITMAP_WORDS * sizeof(uint64));
         span->row_mask = 0;
     }
     else
@@ -63,8 +63,8 @@ span_ask_store(Span *span, Store *store, Page page)
 }
 
 bool
-span_answer_stray(Span *span, Store *store, ItemPointer tid)
+jtid_span_answer_stray(JtidSpan *span, JtidStore *store, ItemPointer tid)
 {
     span->strays++;
-    return store_contains(store, tid);
+    return jtid_store_contains(store, tid);
 }

@@ -3,20 +3,20 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "module/settings.h"
-#include "module/stopwatch.h"
-#include "sql/workload.h"
+#include "common/settings.h"
+#include "common/stopwatch.h"
+#include "workload/workload.h"
 
 #define MEGABYTE (1024.0 * 1024.0)
 
-static Workload *prepared;
+static JtidWorkload *prepared;
 
-Workload *
-workload_create(void)
+JtidWorkload *
+jtid_workload_create(void)
 {
     MemoryContext context =
         AllocSetContextCreate(CurrentMemoryContext, "jtid workload", ALLOCSET_DEFAULT_SIZES);
-    Workload *workload = MemoryContextAllocZero(context, sizeof(Workload));
+    JtidWorkload *workload = MemoryContextAllocZero(context, sizeof(JtidWorkload));
 
     workload->context = context;
     return workload;
@@ -29,7 +29,7 @@ memory_limit(void)
 }
 
 void
-check_workload_size(double bytes)
+jtid_check_workload_size(double bytes)
 {
     if (bytes > memory_limit())
         ereport(ERROR, errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
@@ -41,26 +41,26 @@ check_workload_size(double bytes)
 }
 
 static double
-bytes_without_store(const Workload *workload, const StoreKind *left_out)
+bytes_without_store(const JtidWorkload *workload, const JtidStoreKind *left_out)
 {
     double bytes =
         workload->dead_bytes + (double) workload->probe_capacity * sizeof(ItemPointerData);
 
-    foreach_ptr(Store, store, workload->stores)
+    foreach_ptr(JtidStore, store, workload->stores)
         bytes += store->kind == left_out ? 0 : store->memory_bytes;
     return bytes;
 }
 
 void
-workload_add_dead(Workload *workload, Records *records)
+jtid_workload_add_dead(JtidWorkload *workload, JtidRecords *records)
 {
-    Size bytes = records_bytes(records->length);
+    Size bytes = jtid_records_bytes(records->length);
     MemoryContext caller;
 
     if (records->length == 0)
         return;
-    check_workload_size(bytes_without_store(workload, NULL) + bytes);
-    records_summarize(records);
+    jtid_check_workload_size(bytes_without_store(workload, NULL) + bytes);
+    jtid_records_summarize(records);
     workload->dead_tids += records->tids;
     workload->dead_blocks += records->blocks;
     caller = MemoryContextSwitchTo(workload->context);
@@ -71,46 +71,46 @@ workload_add_dead(Workload *workload, Records *records)
 }
 
 void
-workload_reserve_probes(Workload *workload, int64 capacity)
+jtid_workload_reserve_probes(JtidWorkload *workload, int64 capacity)
 {
     Size bytes = Max(capacity, 1) * sizeof(ItemPointerData);
 
-    check_workload_size((double) workload->dead_bytes + bytes);
+    jtid_check_workload_size((double) workload->dead_bytes + bytes);
     workload->probes = workload->probes == NULL ? MemoryContextAllocHuge(workload->context, bytes)
                                                 : repalloc_huge(workload->probes, bytes);
     workload->probe_capacity = capacity;
 }
 
-static Store *
-create_store(const StoreKind *kind)
+static JtidStore *
+create_store(const JtidStoreKind *kind)
 {
-    StoreOptions options = {
+    JtidStoreOptions options = {
         .work_bytes = (Size) maintenance_work_mem * 1024,
         /* Room to overshoot, so that the limit's own error comes first; but not all there is. */
         .address_bytes = Min(2 * memory_limit(), (Size) 1 << 39) + (Size) (256 * MEGABYTE),
     };
 
-    return store_create(kind, &options);
+    return jtid_store_create(kind, &options);
 }
 
-Store *
-workload_attach(Workload *workload, const StoreKind *kind, double *build_ms)
+JtidStore *
+jtid_workload_attach(JtidWorkload *workload, const JtidStoreKind *kind, double *build_ms)
 {
     double other_bytes = bytes_without_store(workload, kind);
-    Store *replaced = workload_store(workload, kind);
-    Store *store = create_store(kind);
-    double started = now_ms();
+    JtidStore *replaced = jtid_workload_store(workload, kind);
+    JtidStore *store = create_store(kind);
+    double started = jtid_now_ms();
     MemoryContext caller;
 
-    foreach_ptr(Records, records, workload->dead_chunks)
+    foreach_ptr(JtidRecords, records, workload->dead_chunks)
     {
         CHECK_FOR_INTERRUPTS();
-        store_load(store, records);
-        check_workload_size(other_bytes + store->memory_bytes);
+        jtid_store_load(store, records);
+        jtid_check_workload_size(other_bytes + store->memory_bytes);
     }
-    store_seal(store);
-    *build_ms = now_ms() - started;
-    check_workload_size(other_bytes + store->memory_bytes);
+    jtid_store_seal(store);
+    *build_ms = jtid_now_ms() - started;
+    jtid_check_workload_size(other_bytes + store->memory_bytes);
 
     caller = MemoryContextSwitchTo(workload->context);
     workload->stores = lappend(workload->stores, store);
@@ -119,66 +119,66 @@ workload_attach(Workload *workload, const StoreKind *kind, double *build_ms)
     if (replaced != NULL)
     {
         workload->stores = list_delete_ptr(workload->stores, replaced);
-        store_destroy(replaced);
+        jtid_store_destroy(replaced);
     }
     return store;
 }
 
-Store *
-workload_store(const Workload *workload, const StoreKind *kind)
+JtidStore *
+jtid_workload_store(const JtidWorkload *workload, const JtidStoreKind *kind)
 {
-    foreach_ptr(Store, store, workload->stores)
+    foreach_ptr(JtidStore, store, workload->stores)
         if (store->kind == kind)
             return store;
     return NULL;
 }
 
 int
-workload_index_passes(const Workload *workload, const Store *store)
+jtid_workload_index_passes(const JtidWorkload *workload, const JtidStore *store)
 {
-    Records *one_block;
-    Store *trial = NULL;
+    JtidRecords *one_block;
+    JtidStore *trial = NULL;
     int passes = 0;
 
-    if (store->kind->is_radix || !store_is_full(store))
+    if (store->kind->is_radix || !jtid_store_is_full(store))
         return store->tids > 0;
-    one_block = records_create();
-    foreach_ptr(Records, records, workload->dead_chunks)
+    one_block = jtid_records_create();
+    foreach_ptr(JtidRecords, records, workload->dead_chunks)
     {
         CHECK_FOR_INTERRUPTS();
         /* As stock VACUUM does, look at the size before each block. */
-        foreach_record(record, records)
+        jtid_foreach_record(record, records)
         {
-            if (trial == NULL || store_is_full(trial))
+            if (trial == NULL || jtid_store_is_full(trial))
             {
                 if (trial != NULL)
-                    store_destroy(trial);
+                    jtid_store_destroy(trial);
                 trial = create_store(store->kind);
                 passes++;
             }
             one_block->length = 0;
-            memcpy(records_next_offsets(one_block), record->offsets,
+            memcpy(jtid_records_next_offsets(one_block), record->offsets,
                    record->count * sizeof(OffsetNumber));
-            records_add(one_block, record_block(record), record->count);
-            records_summarize(one_block);
-            store_load(trial, one_block);
+            jtid_records_add(one_block, jtid_record_block(record), record->count);
+            jtid_records_summarize(one_block);
+            jtid_store_load(trial, one_block);
         }
     }
-    store_destroy(trial);
+    jtid_store_destroy(trial);
     pfree(one_block);
     return passes;
 }
 
-Workload *
-prepared_workload(void)
+JtidWorkload *
+jtid_prepared_workload(void)
 {
     return prepared;
 }
 
 void
-set_prepared_workload(Workload *workload)
+jtid_set_prepared_workload(JtidWorkload *workload)
 {
-    Workload *replaced = prepared;
+    JtidWorkload *replaced = prepared;
 
     prepared = workload;
     if (workload != NULL)

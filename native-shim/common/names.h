@@ -6,7 +6,7 @@
 
 /* With its schema, and quoted where SQL needs it. NULL if the relation is gone. */
 static inline char *
-qualified_relation_name(Oid relid)
+jtid_qualified_relation_name(Oid relid)
 {
     char *name = get_rel_name(relid);
 

@@ -14,7 +14,7 @@
 #include "storage/lock.h"
 #include "utils/guc.h"
 
-#include "fault/fault.h"
+#include "common/fault.h"
 
 #define LEADER_GATE 1
 #define WORKER_GATE 2

@@ -11,7 +11,7 @@
  * exit.
  */
 static inline void
-restore_server_signal_handlers(void)
+jtid_restore_server_signal_handlers(void)
 {
     pqsignal(SIGINT, StatementCancelHandler);
     pqsignal(SIGTERM, die);

@@ -10,7 +10,7 @@
 
 #include "store/store.h"
 
-typedef struct Span
+typedef struct JtidSpan
 {
     uintptr_t page; /* 0 unless the batch holds the bitmaps for this page */
     BlockNumber first_block;
@@ -20,29 +20,29 @@ typedef struct Span
     int pages_to_gather;
     bool after_clean_page; /* the last page that was gathered had no dead TID */
     int64 store_calls;
-} Span;
+} JtidSpan;
 
 /* Returns false if the page is better gathered. */
-extern bool span_ask_store(Span *span, Store *store, Page page);
+extern bool jtid_span_ask_store(JtidSpan *span, JtidStore *store, Page page);
 
-extern bool span_answer_stray(Span *span, Store *store, ItemPointer tid);
+extern bool jtid_span_answer_stray(JtidSpan *span, JtidStore *store, ItemPointer tid);
 
 static inline bool
-span_is_for(const Span *span, ItemPointer tid)
+jtid_span_is_for(const JtidSpan *span, ItemPointer tid)
 {
     return (uintptr_t) tid - span->page < BLCKSZ;
 }
 
 static inline bool
-span_answer(Span *span, Store *store, const uint64 *bitmaps, ItemPointer tid)
+jtid_span_answer(JtidSpan *span, JtidStore *store, const uint64 *bitmaps, ItemPointer tid)
 {
-    uint32 row = tid_block(tid) - span->first_block;
+    uint32 row = jtid_tid_block(tid) - span->first_block;
     Size offset = tid->ip_posid;
     uint64 word;
 
-    if (unlikely(row >= span->blocks || offset >= BLOCK_BITMAP_WORDS * 64))
-        return span_answer_stray(span, store, tid);
-    word = bitmaps[(Size) (row & span->row_mask) * BLOCK_BITMAP_WORDS + offset / 64];
+    if (unlikely(row >= span->blocks || offset >= JTID_BLOCK_BITMAP_WORDS * 64))
+        return jtid_span_answer_stray(span, store, tid);
+    word = bitmaps[(Size) (row & span->row_mask) * JTID_BLOCK_BITMAP_WORDS + offset / 64];
     return word >> offset % 64 & 1;
 }
 

@@ -13,14 +13,14 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "module/owner.h"
-#include "module/versions.h"
-#include "sql/table_reader.h"
+#include "common/owner.h"
+#include "common/versions.h"
 #include "vacuum/cost.h"
 #include "vacuum/heap_page.h"
+#include "workload/table_reader.h"
 
 void
-check_may_prune(void)
+jtid_check_may_prune(void)
 {
     if (RecoveryInProgress())
         ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
@@ -52,7 +52,7 @@ existing_relkind(Oid relid)
 }
 
 void
-check_is_index(Oid relid, bool may_be_partitioned)
+jtid_check_is_index(Oid relid, bool may_be_partitioned)
 {
     char relkind = existing_relkind(relid);
 
@@ -67,7 +67,7 @@ check_is_index(Oid relid, bool may_be_partitioned)
 }
 
 void
-check_is_table(Oid relid)
+jtid_check_is_table(Oid relid)
 {
     char relkind = existing_relkind(relid);
 
@@ -78,7 +78,7 @@ check_is_table(Oid relid)
 }
 
 void
-check_may_maintain(Oid relid)
+jtid_check_may_maintain(Oid relid)
 {
     if (pg_class_aclcheck(relid, GetUserId(), ACL_MAINTAIN) != ACLCHECK_OK)
         ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -87,7 +87,7 @@ check_may_maintain(Oid relid)
 }
 
 void
-report_unready_index(Oid relid)
+jtid_report_unready_index(Oid relid)
 {
     existing_relkind(relid);
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -102,11 +102,11 @@ open_table(Oid relid)
     Relation table;
 
     /* Checked before the lock too, so that a stranger can't make others queue behind it. */
-    check_may_maintain(relid);
+    jtid_check_may_maintain(relid);
     table = try_table_open(relid, ShareUpdateExclusiveLock);
     if (table == NULL)
         report_missing(relid);
-    check_may_maintain(relid);
+    jtid_check_may_maintain(relid);
     if (RELATION_IS_OTHER_TEMP(table))
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("\"%s\" is another connection's temporary table",
@@ -121,10 +121,10 @@ open_table(Oid relid)
 }
 
 void
-read_table(Oid relid, void (*work)(TableReader *, void *), void *argument)
+jtid_read_table(Oid relid, void (*work)(JtidTableReader *, void *), void *argument)
 {
-    TableReader reader = {.table = open_table(relid)};
-    SavedUser caller = become_owner(reader.table);
+    JtidTableReader reader = {.table = open_table(relid)};
+    JtidSavedUser caller = jtid_become_owner(reader.table);
 
     vac_open_indexes(reader.table, RowExclusiveLock, &reader.index_count, &reader.indexes);
     reader.ring = GetAccessStrategyWithSize(BAS_VACUUM, VacuumBufferUsageLimit);
@@ -142,7 +142,7 @@ read_table(Oid relid, void (*work)(TableReader *, void *), void *argument)
     PopActiveSnapshot();
     FreeAccessStrategy(reader.ring);
     vac_close_indexes(reader.index_count, reader.indexes, RowExclusiveLock);
-    restore_user(caller);
+    jtid_restore_user(caller);
     /* No catalog changed, so the lock need not last until the commit. */
     table_close(reader.table, ShareUpdateExclusiveLock);
 }
@@ -167,11 +167,11 @@ prune_and_list_dead(Relation table, Buffer buffer, GlobalVisState *horizon, Offs
 }
 
 void
-collect_dead_tids(TableReader *reader, Workload *workload)
+jtid_collect_dead_tids(JtidTableReader *reader, JtidWorkload *workload)
 {
     Relation table = reader->table;
     BlockNumber blocks = RelationGetNumberOfBlocks(table);
-    Records *records = records_create();
+    JtidRecords *records = jtid_records_create();
     Buffer map = InvalidBuffer;
     GlobalVisState *horizon;
 
@@ -183,25 +183,26 @@ collect_dead_tids(TableReader *reader, Workload *workload)
         Buffer buffer;
         int count;
 
-        cost_delay_point();
+        jtid_cost_delay_point();
         if (VM_ALL_VISIBLE(table, block, &map))
             continue;
         buffer = ReadBufferExtended(table, MAIN_FORKNUM, block, RBM_NORMAL, reader->ring);
-        count = prune_and_list_dead(table, buffer, horizon, records_next_offsets(records));
+        count = prune_and_list_dead(table, buffer, horizon, jtid_records_next_offsets(records));
         UnlockReleaseBuffer(buffer);
         if (count > 0)
-            records_add(records, block, count);
-        if (records_full(records))
-            workload_add_dead(workload, records);
+            jtid_records_add(records, block, count);
+        if (jtid_records_full(records))
+            jtid_workload_add_dead(workload, records);
     }
     if (BufferIsValid(map))
         ReleaseBuffer(map);
-    workload_add_dead(workload, records);
+    jtid_workload_add_dead(workload, records);
     pfree(records);
 }
 
 void
-scan_index(TableReader *reader, Relation index, IndexBulkDeleteCallback callback, void *state)
+jtid_scan_index(JtidTableReader *reader, Relation index, IndexBulkDeleteCallback callback,
+                void *state)
 {
     MemoryContext scan =
         AllocSetContextCreate(CurrentMemoryContext, "jtid index scan", ALLOCSET_DEFAULT_SIZES);

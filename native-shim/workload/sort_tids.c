@@ -2,9 +2,9 @@
 
 #include "miscadmin.h"
 
-#include "sql/sort_tids.h"
+#include "workload/sort_tids.h"
 
-#define ST_SORT sort_packed_tids
+#define ST_SORT jtid_sort_packed_tids
 #define ST_ELEMENT_TYPE uint64
 #define ST_COMPARE(a, b) ((*(a) > *(b)) - (*(a) < *(b)))
 #define ST_CHECK_FOR_INTERRUPTS

@@ -2,6 +2,6 @@
 #define JTID_SORT_TIDS_H
 
 /* Sorts packed TIDs, answering a cancel meanwhile. */
-extern void sort_packed_tids(uint64 *tids, size_t count);
+extern void jtid_sort_packed_tids(uint64 *tids, size_t count);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "utils/rel.h"
 
-#include "module/stopwatch.h"
-#include "sql/contest.h"
+#include "common/stopwatch.h"
+#include "workload/index_comparison.h"
 
 /* The verdicts of the first scan, a bit each. */
 typedef struct Replay
@@ -16,7 +16,7 @@ typedef struct Replay
 
 typedef struct Agreement
 {
-    Contest *contest;
+    JtidIndexComparison *contest;
     Relation index;
     Replay *replay; /* NULL unless the floor takes part */
 } Agreement;
@@ -55,11 +55,11 @@ static bool
 ask_every_store(ItemPointer tid, void *state)
 {
     Agreement *agreement = state;
-    Contest *contest = agreement->contest;
-    Contestant *first = &contest->contestants[0];
+    JtidIndexComparison *contest = agreement->contest;
+    JtidComparedStore *first = &contest->contestants[0];
     bool dead = first->lookup.callback(tid, first->lookup.state);
 
-    for (Contestant *other = first + 1; other < first + contest->size; other++)
+    for (JtidComparedStore *other = first + 1; other < first + contest->size; other++)
         if (other->store != NULL && other->lookup.callback(tid, other->lookup.state) != dead)
             ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
                     errmsg("stores \"%s\" and \"%s\" disagree about TID (%u,%u) of index \"%s\"",
@@ -86,14 +86,14 @@ count_match(ItemPointer tid, void *state)
 }
 
 static void
-begin_lookup(Contestant *contestant, Relation index, Replay *replay)
+begin_lookup(JtidComparedStore *contestant, Relation index, Replay *replay)
 {
     replay->next = 0;
     if (contestant->store != NULL)
-        index_lookup_begin(&contestant->lookup, contestant->store, index);
+        jtid_index_lookup_begin(&contestant->lookup, contestant->store, index);
     else
         contestant->lookup =
-            (IndexLookup){.callback = replay_verdict, .state = replay, .path = "replay"};
+            (JtidIndexLookup){.callback = replay_verdict, .state = replay, .path = "replay"};
 }
 
 static int
@@ -106,17 +106,17 @@ compare_doubles(const void *left, const void *right)
 }
 
 /* Sorts the values. */
-static Spread
+static JtidSpread
 spread_of(double *values, int count)
 {
     qsort(values, count, sizeof(double), compare_doubles);
-    return (Spread){.median = (values[(count - 1) / 2] + values[count / 2]) / 2,
-                    .lowest = values[0],
-                    .highest = values[count - 1]};
+    return (JtidSpread){.median = (values[(count - 1) / 2] + values[count / 2]) / 2,
+                        .lowest = values[0],
+                        .highest = values[count - 1]};
 }
 
 static void
-summarize(Contest *contest, double *times)
+summarize(JtidIndexComparison *contest, double *times)
 {
     int runs = contest->runs;
     double *ratios = palloc_array(double, runs);
@@ -129,7 +129,7 @@ summarize(Contest *contest, double *times)
     }
     for (int i = 0; i < contest->size; i++)
     {
-        Contestant *contestant = &contest->contestants[i];
+        JtidComparedStore *contestant = &contest->contestants[i];
 
         contestant->scan_ms = spread_of(times + i * runs, runs);
         /* The headline figure is the ratio of the two medians that are shown beside it. */
@@ -140,7 +140,7 @@ summarize(Contest *contest, double *times)
 }
 
 void
-run_contest(Contest *contest, TableReader *reader, Relation index)
+jtid_compare_on_index(JtidIndexComparison *contest, JtidTableReader *reader, Relation index)
 {
     Replay replay = {.bits = palloc0(1024), .capacity = 1024 * 8};
     Agreement agreement = {.contest = contest, .index = index};
@@ -154,23 +154,23 @@ run_contest(Contest *contest, TableReader *reader, Relation index)
         if (contest->contestants[i].store == NULL)
             agreement.replay = &replay;
     }
-    scan_index(reader, index, ask_every_store, &agreement);
+    jtid_scan_index(reader, index, ask_every_store, &agreement);
 
     for (int run = 0; run < contest->runs; run++)
         for (int turn = 0; turn < contest->size; turn++)
         {
             /* Rotating the order spreads the luck of a warm cache. */
             int i = (run + turn) % contest->size;
-            Contestant *contestant = &contest->contestants[i];
+            JtidComparedStore *contestant = &contest->contestants[i];
 
             begin_lookup(contestant, index, &replay);
 
             Tally tally = {.callback = contestant->lookup.callback,
                            .state = contestant->lookup.state};
-            double started = now_ms();
+            double started = jtid_now_ms();
 
-            scan_index(reader, index, count_match, &tally);
-            times[i * contest->runs + run] = now_ms() - started;
+            jtid_scan_index(reader, index, count_match, &tally);
+            times[i * contest->runs + run] = jtid_now_ms() - started;
         }
     summarize(contest, times);
     pfree(times);

@@ -4,12 +4,12 @@
 
 #include "utils/guc.h"
 
-#include "module/settings.h"
+#include "common/settings.h"
 
 #define DEFAULT_WORKLOAD_KB (4 * 1024 * 1024)
 #define DEFAULT_VACUUM_MIN_BLOCKS (512 * 1024 * 1024 / BLCKSZ)
 
-Settings jtid_settings;
+JtidSettings jtid_settings;
 
 /* Whether the store exists is settled when VACUUM runs, as only a JVM could tell. */
 static bool
@@ -33,7 +33,7 @@ define_jvm_setting(const char *name, const char *description, char **value)
 }
 
 void
-define_settings(void)
+jtid_define_settings(void)
 {
     define_jvm_setting("jtid.libjvm", "Path of libjvm.so; empty means the installed runtime.",
                        &jtid_settings.libjvm);

@@ -7,11 +7,11 @@
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
 
-#include "fault/fault.h"
-#include "gather/index_lookup.h"
+#include "common/fault.h"
+#include "common/prefetch.h"
+#include "common/settings.h"
+#include "index/index_lookup.h"
 #include "jvm/jvm.h"
-#include "module/prefetch.h"
-#include "module/settings.h"
 
 /* No packed TID equals this, so the fast path needs no check for the end of the batch. */
 #define END_MARK PG_UINT64_MAX
@@ -25,7 +25,7 @@ page_within(const char *blocks, Size count, const void *pointer)
 }
 
 static void
-forget_page(IndexLookup *lookup)
+forget_page(JtidIndexLookup *lookup)
 {
     lookup->span.page = 0;
     lookup->next = 0;
@@ -53,23 +53,23 @@ find_next_page(Page current)
 
 /* Fetches all but the tuples, which the answers see to. */
 static void
-prefetch_next_page(IndexLookup *lookup, Page page)
+prefetch_next_page(JtidIndexLookup *lookup, Page page)
 {
     const char *next_page = find_next_page(page);
     int line_pointers_end = Min(((PageHeader) page)->pd_lower, BLCKSZ);
 
     lookup->to_next_page = next_page - page;
-    prefetch(next_page + BLCKSZ - 1);
-    for (int at = 0; at < line_pointers_end; at += CACHE_LINE)
-        prefetch(next_page + at);
+    jtid_prefetch(next_page + BLCKSZ - 1);
+    for (int at = 0; at < line_pointers_end; at += JTID_CACHE_LINE)
+        jtid_prefetch(next_page + at);
 }
 
 static pg_noinline bool
-answer_from_new_page(IndexLookup *lookup, ItemPointer tid)
+answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
 {
     Page page = page_within(BufferBlocks, NBuffers, tid);
-    TidBatch *batch = lookup->batch;
-    uint64 wanted = pack_tid(tid);
+    JtidTidBatch *batch = lookup->batch;
+    uint64 wanted = jtid_pack_tid(tid);
     int position = 0;
     int count;
     int dead;
@@ -77,17 +77,17 @@ answer_from_new_page(IndexLookup *lookup, ItemPointer tid)
     /* Until the store has answered, the batch holds no verdicts. */
     forget_page(lookup);
     if (page == NULL)
-        return store_contains(lookup->store, tid);
+        return jtid_store_contains(lookup->store, tid);
     prefetch_next_page(lookup, page);
-    if (lookup->may_span && span_ask_store(&lookup->span, lookup->store, page))
-        return span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
+    if (lookup->may_span && jtid_span_ask_store(&lookup->span, lookup->store, page))
+        return jtid_span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
     count = lookup->decode(page, batch->tids);
     while (position < count && batch->tids[position] != wanted)
         position++;
     if (position == count)
     {
         forget_page(lookup);
-        return store_contains(lookup->store, tid);
+        return jtid_store_contains(lookup->store, tid);
     }
     lookup->batches++;
     dead = lookup->store->kind->methods->lookup(lookup->store, count);
@@ -100,16 +100,16 @@ answer_from_new_page(IndexLookup *lookup, ItemPointer tid)
 static bool
 answer_by_page(ItemPointer tid, void *state)
 {
-    IndexLookup *lookup = state;
+    JtidIndexLookup *lookup = state;
     Size next;
 
     JTID_FAULT_POINT("index-tid");
     /* The next page is laid out much like this one, and so arrives while this one is answered. */
-    prefetch((const void *) ((uintptr_t) tid + lookup->to_next_page));
-    if (span_is_for(&lookup->span, tid))
-        return span_answer(&lookup->span, lookup->store, lookup->batch->bitmaps, tid);
+    jtid_prefetch((const void *) ((uintptr_t) tid + lookup->to_next_page));
+    if (jtid_span_is_for(&lookup->span, tid))
+        return jtid_span_answer(&lookup->span, lookup->store, lookup->batch->bitmaps, tid);
     next = lookup->next;
-    if (unlikely(lookup->batch->tids[next] != pack_tid(tid)))
+    if (unlikely(lookup->batch->tids[next] != jtid_pack_tid(tid)))
         return answer_from_new_page(lookup, tid);
     lookup->next = next + 1;
     return lookup->batch->verdicts[next] != 0;
@@ -119,29 +119,29 @@ answer_by_page(ItemPointer tid, void *state)
 static bool
 is_too_small_for_a_new_jvm(Relation index)
 {
-    return IsParallelWorker() && jvm_info() == NULL &&
+    return IsParallelWorker() && jtid_jvm_info() == NULL &&
            RelationGetNumberOfBlocks(index) < (BlockNumber) jtid_settings.vacuum_min_blocks;
 }
 
 /* Local buffers lie in many small allocations, where no range check finds the page. */
 bool
-is_read_by_page(Relation index)
+jtid_is_read_by_page(Relation index)
 {
-    return page_decoder_for(index->rd_rel->relam) != NULL && !RelationUsesLocalBuffers(index);
+    return jtid_page_decoder_for(index->rd_rel->relam) != NULL && !RelationUsesLocalBuffers(index);
 }
 
 void
-index_lookup_begin(IndexLookup *lookup, Store *store, Relation index)
+jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index)
 {
-    const StoreKind *kind = store->kind;
+    const JtidStoreKind *kind = store->kind;
 
-    *lookup = (IndexLookup){.store = store, .batch = store->batch};
-    if (kind->methods->lookup != NULL && is_read_by_page(index) &&
+    *lookup = (JtidIndexLookup){.store = store, .batch = store->batch};
+    if (kind->methods->lookup != NULL && jtid_is_read_by_page(index) &&
         !(kind->is_radix && is_too_small_for_a_new_jvm(index)))
-        lookup->decode = page_decoder_for(index->rd_rel->relam);
+        lookup->decode = jtid_page_decoder_for(index->rd_rel->relam);
     if (lookup->decode != NULL)
     {
-        store_prepare_lookup(store);
+        jtid_store_prepare_lookup(store);
         forget_page(lookup);
         lookup->may_span = kind->methods->bitmaps != NULL && index->rd_rel->relam == BTREE_AM_OID;
         lookup->callback = answer_by_page;

@@ -15,12 +15,12 @@
 #error "jtid needs a little-endian 64-bit machine"
 #endif
 
-#define SINCE_18 (PG_VERSION_NUM >= 180000)
+#define JTID_SINCE_18 (PG_VERSION_NUM >= 180000)
 
 static inline void
-cost_delay_point(void)
+jtid_cost_delay_point(void)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     vacuum_delay_point(false);
 #else
     vacuum_delay_point();
@@ -29,9 +29,9 @@ cost_delay_point(void)
 
 /* "offsets" has room for MaxOffsetNumber entries. */
 static inline int
-tidstore_block_offsets(TidStoreIterResult *block, OffsetNumber *offsets)
+jtid_tidstore_block_offsets(TidStoreIterResult *block, OffsetNumber *offsets)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     return TidStoreGetBlockOffsets(block, offsets, MaxOffsetNumber);
 #else
     memcpy(offsets, block->offsets, block->num_offsets * sizeof(OffsetNumber));
@@ -41,9 +41,9 @@ tidstore_block_offsets(TidStoreIterResult *block, OffsetNumber *offsets)
 
 /* Does VACUUM of this relation go on to its partitions or inheritance children? */
 static inline bool
-vacuum_includes_children(const RangeVar *name, char relkind)
+jtid_vacuum_includes_children(const RangeVar *name, char relkind)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     return name->inh;
 #else
     return relkind == RELKIND_PARTITIONED_TABLE;
@@ -52,9 +52,9 @@ vacuum_includes_children(const RangeVar *name, char relkind)
 
 /* Is a table's empty tail cut off when the command doesn't say? */
 static inline bool
-truncates_by_default(const StdRdOptions *options)
+jtid_truncates_by_default(const StdRdOptions *options)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     return options != NULL && options->vacuum_truncate_set ? options->vacuum_truncate
                                                            : vacuum_truncate;
 #else
@@ -64,9 +64,9 @@ truncates_by_default(const StdRdOptions *options)
 
 /* Only the stock code scans eagerly, but it must be told how much. */
 static inline void
-set_eager_freezing(VacuumParams *params, const StdRdOptions *options)
+jtid_set_eager_freezing(VacuumParams *params, const StdRdOptions *options)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     params->max_eager_freeze_failure_rate =
         options != NULL && options->vacuum_max_eager_freeze_failure_rate >= 0
             ? options->vacuum_max_eager_freeze_failure_rate
@@ -74,7 +74,7 @@ set_eager_freezing(VacuumParams *params, const StdRdOptions *options)
 #endif
 }
 
-typedef struct RelationFigures
+typedef struct JtidRelationFigures
 {
     BlockNumber pages;
     double tuples;
@@ -83,14 +83,14 @@ typedef struct RelationFigures
     bool has_index;
     TransactionId frozen_xid; /* this and the next stay as they are if invalid */
     MultiXactId min_multi;
-} RelationFigures;
+} JtidRelationFigures;
 
 static inline void
-update_pg_class(Relation rel, const RelationFigures *figures, bool *frozen_xid_moved,
-                bool *min_multi_moved)
+jtid_update_pg_class(Relation rel, const JtidRelationFigures *figures, bool *frozen_xid_moved,
+                     bool *min_multi_moved)
 {
     vac_update_relstats(rel, figures->pages, figures->tuples, figures->all_visible_pages,
-#if SINCE_18
+#if JTID_SINCE_18
                         figures->all_frozen_pages,
 #endif
                         figures->has_index, figures->frozen_xid, figures->min_multi,
@@ -98,9 +98,9 @@ update_pg_class(Relation rel, const RelationFigures *figures, bool *frozen_xid_m
 }
 
 static inline void
-report_vacuum_statistics(Relation rel, int64 live, int64 dead, TimestampTz started)
+jtid_report_vacuum_statistics(Relation rel, int64 live, int64 dead, TimestampTz started)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     pgstat_report_vacuum(RelationGetRelid(rel), rel->rd_rel->relisshared, live, dead, started);
 #else
     pgstat_report_vacuum(RelationGetRelid(rel), rel->rd_rel->relisshared, live, dead);
@@ -109,9 +109,9 @@ report_vacuum_statistics(Relation rel, int64 live, int64 dead, TimestampTz start
 
 /* A worker reports its delays at intervals; this sends the remainder. */
 static inline void
-flush_worker_delay_time(void)
+jtid_flush_worker_delay_time(void)
 {
-#if SINCE_18
+#if JTID_SINCE_18
     if (track_cost_delay_timing)
         pgstat_progress_parallel_incr_param(PROGRESS_VACUUM_DELAY_TIME,
                                             parallel_vacuum_worker_delay_ns);

@@ -2,7 +2,7 @@
 #ifndef JTID_SETTINGS_H
 #define JTID_SETTINGS_H
 
-typedef struct Settings
+typedef struct JtidSettings
 {
     char *libjvm;
     char *jar;
@@ -12,10 +12,10 @@ typedef struct Settings
     char *vacuum_store;
     int vacuum_min_blocks;
     bool log_vacuum;
-} Settings;
+} JtidSettings;
 
-extern Settings jtid_settings;
+extern JtidSettings jtid_settings;
 
-extern void define_settings(void);
+extern void jtid_define_settings(void);
 
 #endif

@@ -4,11 +4,11 @@
 #include "access/spgist_private.h"
 #include "catalog/pg_am_d.h"
 
-#include "gather/page_tids.h"
+#include "index/page_tids.h"
 #include "store/store.h"
 
 /* Not even a page of nothing but line pointers fills a batch. */
-StaticAssertDecl(MaxOffsetNumber <= BATCH_CAPACITY, "a page must fit into a batch");
+StaticAssertDecl(MaxOffsetNumber <= JTID_BATCH_CAPACITY, "a page must fit into a batch");
 
 static inline IndexTuple
 tuple_on(Page page, int item)
@@ -28,7 +28,7 @@ pack_tuples(Page page, int first, int last, uint64 *tids)
         IndexTuple tuple = tuple_on(page, item);
 
         flags |= tuple->t_info;
-        *tids++ = pack_tid(&tuple->t_tid);
+        *tids++ = jtid_pack_tid(&tuple->t_tid);
     }
     return flags;
 }
@@ -52,15 +52,15 @@ btree_tids(Page page, uint64 *tids)
         IndexTuple tuple = tuple_on(page, item);
 
         if (!BTreeTupleIsPosting(tuple))
-            tids[count++] = pack_tid(&tuple->t_tid);
+            tids[count++] = jtid_pack_tid(&tuple->t_tid);
         else
         {
             int length = BTreeTupleGetNPosting(tuple);
 
             /* Only a damaged page could overflow the batch. */
-            if (count + length > BATCH_CAPACITY - MaxOffsetNumber)
+            if (count + length > JTID_BATCH_CAPACITY - MaxOffsetNumber)
                 break;
-            pack_tids(BTreeTupleGetPosting(tuple), length, tids + count);
+            jtid_pack_tids(BTreeTupleGetPosting(tuple), length, tids + count);
             count += length;
         }
     }
@@ -77,26 +77,26 @@ block_of(IndexTuple tuple, bool highest)
     return ItemPointerGetBlockNumberNoCheck(tid);
 }
 
-BlockSpan
-btree_block_span(Page page)
+JtidBlockSpan
+jtid_btree_block_span(Page page)
 {
     BTPageOpaque opaque = BTPageGetOpaque(page);
     int left = P_FIRSTDATAKEY(opaque);
     int right = PageGetMaxOffsetNumber(page);
 
     if (!P_ISLEAF(opaque) || left > right)
-        return (BlockSpan){0};
+        return (JtidBlockSpan){0};
 
     BlockNumber start = block_of(tuple_on(page, left), false);
     BlockNumber end = block_of(tuple_on(page, right), true);
     BlockNumber middle = block_of(tuple_on(page, (left + right) / 2), true);
     BlockNumber first = Min(Min(start, end), middle);
 
-    return (BlockSpan){.first = first,
-                       .blocks = Max(Max(start, end), middle) - first + 1,
-                       .tuples = right - left + 1,
-                       .of_one_key = BTreeTupleIsPosting(tuple_on(page, left)) && start < middle &&
-                                     middle <= end};
+    return (JtidBlockSpan){.first = first,
+                           .blocks = Max(Max(start, end), middle) - first + 1,
+                           .tuples = right - left + 1,
+                           .of_one_key = BTreeTupleIsPosting(tuple_on(page, left)) &&
+                                         start < middle && middle <= end};
 }
 
 /* Hash and GiST pages hold plain index tuples. */
@@ -120,13 +120,13 @@ spgist_tids(Page page, uint64 *tids)
         SpGistLeafTuple tuple = (SpGistLeafTuple) PageGetItem(page, PageGetItemId(page, item));
 
         if (tuple->tupstate == SPGIST_LIVE)
-            tids[count++] = pack_tid(&tuple->heapPtr);
+            tids[count++] = jtid_pack_tid(&tuple->heapPtr);
     }
     return count;
 }
 
-PageDecoder
-page_decoder_for(Oid access_method)
+JtidPageDecoder
+jtid_page_decoder_for(Oid access_method)
 {
     switch (access_method)
     {

@@ -6,7 +6,7 @@
 
 #include "store/store.h"
 
-typedef struct Workload
+typedef struct JtidWorkload
 {
     MemoryContext context;
     List *dead_chunks; /* of Records, ascending */
@@ -17,30 +17,31 @@ typedef struct Workload
     int64 probe_count;
     int64 probe_capacity;
     List *stores;
-} Workload;
+} JtidWorkload;
 
 /* It lives in a child of the current context, so an error frees it and spares the prepared one. */
-extern Workload *workload_create(void);
+extern JtidWorkload *jtid_workload_create(void);
 
 /* Raises an error if so many bytes are over jtid.workload_memory_limit. */
-extern void check_workload_size(double bytes);
+extern void jtid_check_workload_size(double bytes);
 
 /* Takes a copy of the records, and empties them. */
-extern void workload_add_dead(Workload *workload, Records *records);
+extern void jtid_workload_add_dead(JtidWorkload *workload, JtidRecords *records);
 
-extern void workload_reserve_probes(Workload *workload, int64 capacity);
+extern void jtid_workload_reserve_probes(JtidWorkload *workload, int64 capacity);
 
 /* Builds a store of the dead TIDs, in place of any of the same kind. */
-extern Store *workload_attach(Workload *workload, const StoreKind *kind, double *build_ms);
+extern JtidStore *jtid_workload_attach(JtidWorkload *workload, const JtidStoreKind *kind,
+                                       double *build_ms);
 
 /* NULL if there is none. */
-extern Store *workload_store(const Workload *workload, const StoreKind *kind);
+extern JtidStore *jtid_workload_store(const JtidWorkload *workload, const JtidStoreKind *kind);
 
 /* How often VACUUM would fill this kind of store at the current maintenance_work_mem. */
-extern int workload_index_passes(const Workload *workload, const Store *store);
+extern int jtid_workload_index_passes(const JtidWorkload *workload, const JtidStore *store);
 
 /* The connection's prepared workload: NULL if there is none, and NULL to free it. */
-extern Workload *prepared_workload(void);
-extern void set_prepared_workload(Workload *workload);
+extern JtidWorkload *jtid_prepared_workload(void);
+extern void jtid_set_prepared_workload(JtidWorkload *workload);
 
 #endif

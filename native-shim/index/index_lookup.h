@@ -11,11 +11,11 @@
 
 #include "utils/relcache.h"
 
-#include "gather/page_tids.h"
-#include "gather/span.h"
+#include "index/page_tids.h"
+#include "index/span.h"
 #include "store/store.h"
 
-typedef struct IndexLookup
+typedef struct JtidIndexLookup
 {
     /* To pass to index_bulk_delete. */
     IndexBulkDeleteCallback callback;
@@ -24,21 +24,21 @@ typedef struct IndexLookup
     const char *path; /* which way the answers go, in words */
     int64 batches;
 
-    Store *store;
-    TidBatch *batch;
-    PageDecoder decode;
+    JtidStore *store;
+    JtidTidBatch *batch;
+    JtidPageDecoder decode;
     Size next;
 
     bool may_span;
-    Span span;
+    JtidSpan span;
 
     ptrdiff_t to_next_page; /* only for prefetching */
-} IndexLookup;
+} JtidIndexLookup;
 
 /* Can its TIDs be had a page at a time? */
-extern bool is_read_by_page(Relation index);
+extern bool jtid_is_read_by_page(Relation index);
 
 /* Must precede each ambulkdelete call: verdicts never outlive one. */
-extern void index_lookup_begin(IndexLookup *lookup, Store *store, Relation index);
+extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index);
 
 #endif

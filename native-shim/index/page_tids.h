@@ -4,21 +4,21 @@
 
 #include "storage/bufpage.h"
 
-/* Writes packed TIDs, at most BATCH_CAPACITY, and returns their number. */
-typedef int (*PageDecoder)(Page page, uint64 *tids);
+/* Writes packed TIDs, at most JTID_BATCH_CAPACITY, and returns their number. */
+typedef int (*JtidPageDecoder)(Page page, uint64 *tids);
 
 /* NULL for an access method whose callback arguments don't point into its pages. */
-extern PageDecoder page_decoder_for(Oid access_method);
+extern JtidPageDecoder jtid_page_decoder_for(Oid access_method);
 
 /* The heap blocks that a btree leaf seems to point into, judging by three of its entries. */
-typedef struct BlockSpan
+typedef struct JtidBlockSpan
 {
     BlockNumber first;
     uint32 blocks; /* 0 for a page without entries */
     int tuples;
     bool of_one_key; /* posting lists in the table's order, so the span is likely exact */
-} BlockSpan;
+} JtidBlockSpan;
 
-extern BlockSpan btree_block_span(Page page);
+extern JtidBlockSpan jtid_btree_block_span(Page page);
 
 #endif

@@ -5,7 +5,7 @@
 
 /* Milliseconds on a monotonic clock: only differences mean anything. */
 static inline double
-now_ms(void)
+jtid_now_ms(void)
 {
     instr_time now;
 

@@ -6,17 +6,17 @@
 #include "utils/guc.h"
 #include "utils/rel.h"
 
-typedef struct SavedUser
+typedef struct JtidSavedUser
 {
     Oid user;
     int security_context;
     int settings_level;
-} SavedUser;
+} JtidSavedUser;
 
-static inline SavedUser
-become_owner(Relation table)
+static inline JtidSavedUser
+jtid_become_owner(Relation table)
 {
-    SavedUser saved;
+    JtidSavedUser saved;
 
     GetUserIdAndSecContext(&saved.user, &saved.security_context);
     SetUserIdAndSecContext(table->rd_rel->relowner,
@@ -27,7 +27,7 @@ become_owner(Relation table)
 }
 
 static inline void
-restore_user(SavedUser saved)
+jtid_restore_user(JtidSavedUser saved)
 {
     AtEOXact_GUC(false, saved.settings_level);
     SetUserIdAndSecContext(saved.user, saved.security_context);

@@ -1,0 +1,36 @@
+/* Stores side by side on one index: first that they agree, then how long each scan takes. */
+#ifndef JTID_INDEX_COMPARISON_H
+#define JTID_INDEX_COMPARISON_H
+
+#include "index/index_lookup.h"
+#include "workload/table_reader.h"
+
+typedef struct JtidSpread
+{
+    double median;
+    double lowest;
+    double highest;
+} JtidSpread;
+
+typedef struct JtidComparedStore
+{
+    JtidStore *store; /* NULL for the floor, which replays known verdicts */
+    JtidIndexLookup lookup;
+    JtidSpread scan_ms;
+    JtidSpread speedup; /* against the first contestant, run by run */
+} JtidComparedStore;
+
+typedef struct JtidIndexComparison
+{
+    JtidComparedStore *contestants; /* the first is a real store */
+    int size;
+    int runs;
+    int64 index_tids;
+    int64 matched;
+} JtidIndexComparison;
+
+/* Raises an error if two stores disagree about a TID. */
+extern void jtid_compare_on_index(JtidIndexComparison *contest, JtidTableReader *reader,
+                                  Relation index);
+
+#endif
