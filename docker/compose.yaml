@@ -3,7 +3,7 @@ name: jtid
 
 services:
   postgres:
-    image: jtid:0.1.0-pg${JTID_PG:-18}
+    image: jtid:latest-pg${JTID_PG:-18}
     pull_policy: never
     environment:
       POSTGRES_USER: ${POSTGRES_USER:-postgres}

@@ -5,7 +5,7 @@
   <parent>
     <groupId>jtid</groupId>
     <artifactId>jtid-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 

@@ -8,4 +8,6 @@ source "${BASH_SOURCE[0]%/*}/lib/image.sh"
 find_engine || die "no Docker engine answers" "Install and start Docker, or set DOCKER_HOST."
 tag=${1:-jtid:$version-pg${JTID_PG:-18}}
 build_image "$tag"
+# The name that docker/compose.yaml uses.
+(($# == 1)) || docker tag "$tag" "jtid:latest-pg${JTID_PG:-18}"
 echo "$tag"

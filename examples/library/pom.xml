@@ -5,7 +5,7 @@
   <parent>
     <groupId>jtid</groupId>
     <artifactId>jtid-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -20,7 +20,7 @@
     <dependency>
       <groupId>jtid</groupId>
       <artifactId>jtid-store</artifactId>
-      <version>0.1.0</version>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 

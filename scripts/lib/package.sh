@@ -9,7 +9,7 @@ stage_package() {
   local file
   rm -rf "$1"
   mkdir -p "$1/lib"
-  cp -R "$root"/{jtid,scripts,sql,docs,LICENSE} "$1"
+  cp -R "$root"/{jtid,scripts,sql,docs,LICENSE,CHANGELOG.md} "$1"
   for file in "$root"/README*; do cp "$file" "$1"; done
   rm -r "$1/scripts/tests"
   cp -R "$library" "$products"/{jtid.jar,jtid-pljava.jar,jtid-cli.jar,runtime} "$1/lib"

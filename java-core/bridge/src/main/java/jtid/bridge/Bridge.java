@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 /** The handshake with the shim, and bounded views of its memory. */
 final class Bridge {
   /** Must equal the shim's version. */
-  static final String VERSION = "0.1.0";
+  static final String VERSION = "0.2.0";
 
   private Bridge() {}
 
