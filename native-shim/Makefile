@@ -3,6 +3,7 @@
 #
 #   PG_CONFIG   the server to build for
 #   JAVA_HOME   the JDK that supplies jni.h
+#   JAR_ID      the hash of the sources of jtid.jar
 #   FAULTS=1    compile the fault points and the assertions in; for tests only
 #   WERROR=1    make warnings errors
 
@@ -52,6 +53,13 @@ override LDFLAGS := $(filter-out -Wl$(comma)-rpath$(comma)%,$(LDFLAGS))
 $(OBJS): %.o: $(shim)/%.c $(shim)/Makefile $(shim)/../sql/jtid.control
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) -c -o $@ $<
+
+# Only build_id.o has the hashes, and the file build-id changes only when they do.
+build_id := $(shell (cd $(shim) && echo "$(version) $(FAULTS) $(JAR_ID)" && \
+	find . -name '*.[ch]' -o -name Makefile | LC_ALL=C sort | xargs sha256sum) | sha256sum | cut -c1-16)
+$(shell grep -qsx $(build_id) build-id || echo $(build_id) >build-id)
+common/build_id.o: build-id
+common/build_id.o: override CPPFLAGS += -DJTID_BUILD_ID='"$(build_id)"' -DJTID_JAR_ID='"$(JAR_ID)"'
 
 # A directory changes when a source leaves it.
 $(shlib): $(shim)/. $(addsuffix .,$(sort $(dir $(sources))))

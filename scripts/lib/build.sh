@@ -48,8 +48,10 @@ package_modules() {
   done
 }
 
+server_jar_sources=(java-core sql/pljava.ddr)
+
 build_server_jars() {
-  build_jars 'java-core/bridge/target/jtid.jar java-core/pljava/target/jtid-pljava.jar' java-core sql/pljava.ddr
+  build_jars 'java-core/bridge/target/jtid.jar java-core/pljava/target/jtid-pljava.jar' "${server_jar_sources[@]}"
 }
 
 build_cli_jar() { build_jars cli/target/jtid-cli.jar cli; }
@@ -107,7 +109,7 @@ build_library() {
   local options=("PG_CONFIG=$pg_config" "JAVA_HOME=$JAVA_HOME" "WERROR=${JTID_WERROR:-}")
   [[ $1 == release ]] || options+=(FAULTS=1)
   library=$products/native/pg$pg_major-$1-$({ "$pg_config" && echo "${options[@]:1}"; } | digest)/jtid.so
-  building compile_library "$1" "${options[@]}"
+  building compile_library "$1" "${options[@]}" "JAR_ID=$(source_digest "${server_jar_sources[@]}")"
 }
 
 compile_library() {
