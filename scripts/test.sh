@@ -14,7 +14,6 @@ for argument; do
 done
 
 prepare_test_environment
-build_cli_jar
 find_maven
 supervise "${maven[@]}" verify "${soak[@]}" "${arguments[@]}"
 # Maven's arguments choose among Maven's tests.

@@ -26,6 +26,8 @@ prepare_test_image() {
 # Builds everything, and exports the variables that it lists in test_variables.
 prepare_test_environment() {
   prepare_private_installation
+  build_cli_jar
+  build_jars examples/custom-store/target/sorted-longs.jar examples/custom-store
   build_library faults
   locked "$private.lock" update_file "$library" "$private/faults/jtid.so" 755
   local programs

@@ -1,10 +1,7 @@
 package jtid.regress.example;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import jtid.regress.harness.Installation;
@@ -23,9 +20,7 @@ class ExampleStoreTest {
 
   @BeforeAll
   static void publishJar() {
-    Path built = Installation.source("examples/custom-store/target/sorted-longs.jar");
-    assertTrue(Files.exists(built), "build it first: mvn package -pl examples/custom-store -am");
-    jar = database.server().publish(built);
+    jar = database.server().publish(Installation.source("build/sorted-longs.jar"));
   }
 
   private static Session connectWithJar() {
