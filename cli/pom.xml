@@ -13,6 +13,18 @@
   <description>The jtid command</description>
 
   <dependencies>
+    <!-- Only for the patterns' definitions: the server generates their TIDs. -->
+    <dependency>
+      <groupId>jtid</groupId>
+      <artifactId>jtid-bench</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>jtid</groupId>
+          <artifactId>jtid-store</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -54,7 +54,7 @@ build_server_jars() {
   build_jars 'java-core/bridge/target/jtid.jar java-core/pljava/target/jtid-pljava.jar' "${server_jar_sources[@]}"
 }
 
-build_cli_jar() { build_jars cli/target/jtid-cli.jar cli; }
+build_cli_jar() { build_jars cli/target/jtid-cli.jar cli java-core/bench; }
 
 build_runtime() {
   is_package && return

@@ -1,6 +1,7 @@
 package jtid.cli.bench;
 
 import java.util.concurrent.Callable;
+import jtid.cli.bench.server.Throwaway;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Progress;
 import jtid.cli.report.Output;
@@ -34,7 +35,7 @@ public final class BenchCommand implements Callable<Integer> {
     if (Throwaway.onlyCheckingArguments()) {
       return CommandLine.ExitCode.OK;
     }
-    return new Benchmark(new Throwaway(), options, output).run(selection)
+    return new Benchmark(new Throwaway(), options.plan(), output).run(selection)
         ? CommandLine.ExitCode.OK
         : CommandLine.ExitCode.SOFTWARE;
   }

@@ -6,6 +6,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import jtid.cli.bench.run.Part;
+import jtid.cli.bench.run.Plan;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.console.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -100,7 +103,7 @@ final class BenchOptions {
     return selection;
   }
 
-  List<String> storesOr(String... defaults) {
-    return stores.isEmpty() ? List.of(defaults) : stores;
+  Plan plan() {
+    return new Plan(scale, runs, parts, stores, Variant.combinations(assignments), parallel);
   }
 }

@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import jtid.cli.bench.run.Variant;
+import jtid.cli.bench.server.Throwaway;
 import jtid.cli.console.Progress;
 import jtid.cli.measure.IndexScan;
 import jtid.cli.measure.Speedup;

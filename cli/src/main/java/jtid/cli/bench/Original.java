@@ -3,6 +3,7 @@ package jtid.cli.bench;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jtid.cli.bench.server.Throwaway;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Progress;

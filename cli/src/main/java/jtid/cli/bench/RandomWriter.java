@@ -3,6 +3,7 @@ package jtid.cli.bench;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import jtid.cli.bench.server.Background;
 import jtid.cli.connect.Session;
 import org.jspecify.annotations.Nullable;
 

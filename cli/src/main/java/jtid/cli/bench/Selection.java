@@ -8,16 +8,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import jtid.cli.bench.patterns.TidPattern;
+import jtid.cli.bench.patterns.TidSource;
 import jtid.cli.console.Failure;
 
 /** The workloads that the command line names, in an order that lets tables share their loads. */
-record Selection(List<TidPattern> patterns, List<TableWorkload> tables) {
+record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
   /** Everything, if no name and no file is given. */
   static Selection of(List<String> names, double scale, Optional<SetupFile> setup) {
     List<TableWorkload> standard = StandardTables.tables(scale);
     List<TableWorkload> indexTypes = StandardTables.indexTypes(scale);
     Map<String, List<String>> groups = new LinkedHashMap<>();
-    groups.put("patterns", TidPattern.ALL.stream().map(TidPattern::name).toList());
+    groups.put("patterns", TidPattern.STANDARD.stream().map(TidPattern::name).toList());
     groups.put("tables", standard.stream().map(TableWorkload::name).toList());
     groups.put("index-types", indexTypes.stream().map(TableWorkload::name).toList());
     List<String> known = groups.values().stream().flatMap(List::stream).toList();
@@ -36,7 +38,10 @@ record Selection(List<TidPattern> patterns, List<TableWorkload> tables) {
         Stream.concat(standard.stream(), indexTypes.stream())
             .filter(table -> chosen.contains(table.name()));
     return new Selection(
-        TidPattern.ALL.stream().filter(pattern -> chosen.contains(pattern.name())).toList(),
+        TidPattern.STANDARD.stream()
+            .filter(pattern -> chosen.contains(pattern.name()))
+            .map(TidSource.class::cast)
+            .toList(),
         Stream.concat(tables, setup.map(TableWorkload::of).stream()).toList());
   }
 }

@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.stream.Stream;
+import jtid.cli.bench.server.ChildProcess;
+import jtid.cli.bench.server.Throwaway;
 import jtid.cli.console.Failure;
 
 /** A user's SQL file, run by psql so that dumps and meta-commands work. */

@@ -5,6 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import jtid.cli.bench.run.Rounds;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Progress;
 import jtid.cli.measure.IndexScan;

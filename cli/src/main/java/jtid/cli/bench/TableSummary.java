@@ -10,6 +10,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.measure.IndexScan;
 import jtid.cli.measure.Samples;
 import jtid.cli.measure.Speedup;

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import jtid.cli.bench.run.Part;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.measure.Samples;
 import jtid.cli.measure.Speedup;
 import jtid.cli.measure.Stores;

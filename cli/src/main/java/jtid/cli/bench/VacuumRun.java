@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import jtid.cli.bench.run.Variant;
+import jtid.cli.bench.server.Background;
 import jtid.cli.connect.Row;
 import jtid.cli.connect.Session;
 

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.List;
 import java.util.Map;
+import jtid.cli.bench.run.Rounds;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.console.Failure;
 import org.junit.jupiter.api.Test;
 

@@ -3,9 +3,8 @@ package jtid.jmh;
 import java.util.Arrays;
 import java.util.ServiceLoader;
 import java.util.SplittableRandom;
+import jtid.bench.NamedPattern;
 import jtid.bench.Pattern;
-import jtid.bench.RandomPattern;
-import jtid.bench.RegularPattern;
 import jtid.store.Memory;
 import jtid.store.TidStore;
 import jtid.store.TidStoreBuilder;
@@ -22,18 +21,7 @@ final class Workload {
 
   /** Generates a pattern with {@code scale} times its usual number of blocks. */
   Workload(String name, double scale) {
-    pattern =
-        switch (name) {
-          case "even" -> new RegularPattern(scaled(1_000_000, scale), 10, 20, 1, 1);
-          case "runs" -> new RegularPattern(scaled(1_000_000, scale), 100, 1, 1, 1);
-          case "islands" -> new RegularPattern(scaled(1_000_000, scale), 20, 10, 1000, 10_000);
-          case "random-30" -> new RandomPattern(scaled(500_000, scale), 226, 0.3, 1, 0);
-          case "random-5" -> new RandomPattern(scaled(2_000_000, scale), 47, 0.05, 1, 0);
-          case "sparse" -> new RandomPattern(scaled(2_000_000, scale), 47, 0.03, 0.02, 0);
-          case "big-pages" -> new RandomPattern(scaled(100_000, scale), 1169, 0.1, 1, 0);
-          case "wide-offsets" -> new RandomPattern(scaled(2000, scale), 65_535, 0.01, 1, 0);
-          default -> throw new IllegalArgumentException("unknown pattern " + name);
-        };
+    pattern = NamedPattern.standard(name).at(scale);
     starts = new int[Math.toIntExact(pattern.blocks() + 1)];
     for (int block = 0; block < pattern.blocks(); block++) {
       if (offsets.length - starts[block] < Tids.MAX_OFFSET) {
@@ -41,13 +29,6 @@ final class Workload {
       }
       starts[block + 1] = starts[block] + pattern.deadOffsets(block, offsets, starts[block]);
     }
-  }
-
-  private static long scaled(long blocks, double scale) {
-    if (!(scale > 0)) {
-      throw new IllegalArgumentException("the scale must be above 0");
-    }
-    return (long) Math.ceil((double) blocks * scale);
   }
 
   static TidStoreProvider provider(String name) {

@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,12 +10,12 @@ import jtid.cli.console.Failure;
 import jtid.cli.console.Interruption;
 
 /** Runs a program whose output matters only if it fails. */
-final class ChildProcess {
+public final class ChildProcess {
   private static final int LINES_QUOTED = 6;
 
   private ChildProcess() {}
 
-  static void run(String whatFailed, ProcessBuilder program) {
+  public static void run(String whatFailed, ProcessBuilder program) {
     Interruption.check();
     try {
       // A file, not a pipe: a server that the program leaves running would hold a pipe open.

@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.patterns;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import jtid.cli.bench.run.Part;
+import jtid.cli.bench.run.Rounds;
 import jtid.cli.connect.Row;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
@@ -22,12 +24,12 @@ final class PatternRun {
   private static final int BATCH_SIZE = 256;
 
   private final Session session;
-  private final TidPattern pattern;
+  private final TidSource pattern;
   private final Part part;
   private final List<String> stores;
   private final Map<String, String> refusals = new LinkedHashMap<>();
 
-  PatternRun(Session session, TidPattern pattern, Part part, List<String> stores) {
+  PatternRun(Session session, TidSource pattern, Part part, List<String> stores) {
     this.session = session;
     this.pattern = pattern;
     this.part = part;
@@ -74,7 +76,7 @@ final class PatternRun {
 
   private Row prepare(double scale) {
     session.execute("SELECT jtid.reset()");
-    return session.row(pattern.sql(scale, part != Part.ORDERED));
+    return pattern.prepare(session, scale, part != Part.ORDERED);
   }
 
   /** Builds a store afresh and looks up every TID, unless the store can't hold the pattern. */

@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.run;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,11 +15,11 @@ import jtid.cli.console.Failure;
  *
  * @param parallel VACUUM's PARALLEL option, or "default" to leave it out
  */
-record Variant(Map<String, String> settings, String parallel) {
-  static final String DEFAULT = "default";
+public record Variant(Map<String, String> settings, String parallel) {
+  public static final String DEFAULT = "default";
 
   /** Every combination of the values that {@code name=value} assignments give to their names. */
-  static List<Map<String, String>> combinations(List<String> assignments) {
+  public static List<Map<String, String>> combinations(List<String> assignments) {
     Map<String, Set<String>> alternatives = new LinkedHashMap<>();
     for (String assignment : assignments) {
       String[] sides = assignment.split("=", 2);
@@ -46,7 +46,7 @@ record Variant(Map<String, String> settings, String parallel) {
   }
 
   /** For example "PARALLEL 0, maintenance_work_mem=1MB"; empty for the defaults. */
-  String label() {
+  public String label() {
     StringJoiner label = new StringJoiner(", ");
     if (!parallel.equals(DEFAULT)) {
       label.add("PARALLEL " + parallel);
@@ -55,7 +55,7 @@ record Variant(Map<String, String> settings, String parallel) {
     return label.toString();
   }
 
-  String titled(String title) {
+  public String titled(String title) {
     return label().isEmpty() ? title : title + " (" + label() + ")";
   }
 }

@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.server;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +14,7 @@ import jtid.cli.measure.ServerFacts;
 import jtid.cli.report.Units;
 
 /** The server that the launcher started for this command, and will remove. */
-final class Throwaway {
+public final class Throwaway {
   /** No background work during a measurement, and the same cost of WAL files in every round. */
   private static final Map<String, String> QUIET =
       Map.of(
@@ -33,7 +33,7 @@ final class Throwaway {
 
   private final Map<String, String> applied = new HashMap<>();
 
-  Throwaway() {
+  public Throwaway() {
     if (!"1".equals(System.getenv("JTID_THROWAWAY"))) {
       throw new Failure(
           "demo and bench reconfigure their server, so they run on a throwaway one only: start them with the jtid launcher");
@@ -44,36 +44,36 @@ final class Throwaway {
   }
 
   /** The launcher has the arguments checked before it spends time on a server. */
-  static boolean onlyCheckingArguments() {
+  public static boolean onlyCheckingArguments() {
     return "1".equals(System.getenv("JTID_CHECK_ARGUMENTS"));
   }
 
-  Session connect() {
+  public Session connect() {
     return connect(variable("PGDATABASE"));
   }
 
-  Session connect(String database) {
+  public Session connect(String database) {
     return Connector.fromEnvironment(database);
   }
 
-  void execute(String sql) {
+  public void execute(String sql) {
     try (Session session = connect()) {
       session.execute(sql);
     }
   }
 
   /** Makes a physical copy, or an empty database from template0. Either ends with a checkpoint. */
-  void copy(String template, String database) {
+  public void copy(String template, String database) {
     drop(database);
     execute("CREATE DATABASE " + database + " TEMPLATE " + template + " STRATEGY file_copy");
   }
 
-  void drop(String database) {
+  public void drop(String database) {
     execute("DROP DATABASE IF EXISTS " + database + " WITH (FORCE)");
   }
 
   /** Restarts the server, with empty buffers and these settings in place of the last ones. */
-  void restartWith(Map<String, String> settings) {
+  public void restartWith(Map<String, String> settings) {
     Map<String, String> wanted = new HashMap<>(QUIET);
     wanted.putAll(settings);
     write(wanted);
@@ -88,7 +88,7 @@ final class Throwaway {
   }
 
   /** Has the server check the settings, which take effect at the next restart. */
-  void write(Map<String, String> settings) {
+  public void write(Map<String, String> settings) {
     try (Session session = connect()) {
       for (String name : applied.keySet()) {
         session.execute(session.text("SELECT format('ALTER SYSTEM RESET %I', ?)", name));
@@ -103,12 +103,12 @@ final class Throwaway {
     }
   }
 
-  static Path program(String name) {
+  public static Path program(String name) {
     return Path.of(variable("JTID_PG_BINDIR"), name);
   }
 
   /** Fails unless the server's disk has this much room. */
-  static void requireDisk(long bytes, String purpose) {
+  public static void requireDisk(long bytes, String purpose) {
     Path data = Path.of(variable("JTID_PGDATA"));
     long free = data.toFile().getUsableSpace();
     if (free < bytes) {
@@ -119,7 +119,7 @@ final class Throwaway {
   }
 
   /** The machine's memory, or the container's if that is less. */
-  static long memoryBytes() {
+  public static long memoryBytes() {
     String kilobytes =
         ServerFacts.field(systemFile("/proc/meminfo"), "MemTotal").replaceAll("\\D", "");
     long machine = kilobytes.isEmpty() ? 4L << 30 : Long.parseLong(kilobytes) << 10;

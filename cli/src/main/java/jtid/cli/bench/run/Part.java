@@ -1,26 +1,26 @@
-package jtid.cli.bench;
+package jtid.cli.bench.run;
 
 import java.util.Locale;
 
 /** What {@code bench} can measure: three ways to look up a pattern, and two to run a table. */
-enum Part {
+public enum Part {
   ORDERED("in order"),
   SHUFFLED("shuffled"),
   SORTED("sorted batches"),
   SCAN("index scan"),
   VACUUM("vacuum");
 
-  final String words;
+  public final String words;
 
   Part(String words) {
     this.words = words;
   }
 
-  boolean isLookup() {
+  public boolean isLookup() {
     return this != SCAN && this != VACUUM;
   }
 
-  String key() {
+  public String key() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

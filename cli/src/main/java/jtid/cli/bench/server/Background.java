@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.server;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -10,13 +10,13 @@ import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 
 /** Repeats a step on a thread and a connection of its own, until it is closed. */
-final class Background implements AutoCloseable {
+public final class Background implements AutoCloseable {
   private final Session session;
   private final CountDownLatch stop = new CountDownLatch(1);
   private final CompletableFuture<Void> loop;
 
   /** Takes over the session. The step returns how long to wait before the next. */
-  Background(Session session, Function<Session, Duration> step) {
+  public Background(Session session, Function<Session, Duration> step) {
     this.session = session;
     loop =
         CompletableFuture.runAsync(

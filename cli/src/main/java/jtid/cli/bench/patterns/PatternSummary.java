@@ -1,12 +1,14 @@
-package jtid.cli.bench;
+package jtid.cli.bench.patterns;
 
 import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import jtid.cli.bench.run.Part;
+import jtid.cli.bench.run.Recorder;
+import jtid.cli.bench.run.Variant;
 import jtid.cli.measure.Samples;
 import jtid.cli.measure.Stores;
-import jtid.cli.report.Report;
 import jtid.cli.report.Section;
 import jtid.cli.report.Units;
 
@@ -22,10 +24,10 @@ final class PatternSummary {
     this.variant = variant;
   }
 
-  void addTo(Report report) {
+  void addTo(Recorder recorder) {
     List<Part> parts = results.stream().map(PatternResult::part).distinct().toList();
     for (Part part : parts) {
-      report.summary(
+      recorder.summary(
           table(
               "Lookups, " + part.words + ": speedup over builtin",
               part,
@@ -36,21 +38,21 @@ final class PatternSummary {
     if (!parts.isEmpty()) {
       // These don't depend on the order of the lookups.
       Part any = parts.getFirst();
-      report.summary(
+      recorder.summary(
           table(
               "Build: speedup over builtin",
               any,
               "build_ms",
               Stores.BUILTIN,
               result -> Units.time(result.median(Stores.BUILTIN, "build_ms"))));
-      report.summary(
+      recorder.summary(
           table(
               "Iteration: speedup over builtin",
               any,
               "iterate_ms",
               Stores.BUILTIN,
               result -> Units.time(result.median(Stores.BUILTIN, "iterate_ms"))));
-      report.summary(
+      recorder.summary(
           table(
               "Memory: share of builtin's",
               any,

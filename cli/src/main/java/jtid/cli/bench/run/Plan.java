@@ -1,0 +1,48 @@
+package jtid.cli.bench.run;
+
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * How the selected workloads are to be run.
+ *
+ * @param stores as the user named them; empty for each benchmark's default
+ * @param settings each combination of the server settings to try
+ * @param parallel each value of VACUUM's PARALLEL option to try
+ */
+public record Plan(
+    double scale,
+    int runs,
+    Set<Part> parts,
+    List<String> stores,
+    List<Map<String, String>> settings,
+    Set<String> parallel) {
+  public List<String> storesOr(String... defaults) {
+    return stores.isEmpty() ? List.of(defaults) : stores;
+  }
+
+  public List<Part> lookupParts() {
+    return parts.stream().filter(Part::isLookup).toList();
+  }
+
+  /** The plan as a report lists it among the settings. */
+  public Map<String, String> facts() {
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put("scale", BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString());
+    facts.put("runs", String.valueOf(runs));
+    facts.put("shared_buffers", "sized to each table, whose heading gives it");
+    for (String name : settings.getFirst().keySet()) {
+      facts.put(
+          name,
+          settings.stream()
+              .map(values -> values.get(name))
+              .distinct()
+              .collect(Collectors.joining(" or ")));
+    }
+    return facts;
+  }
+}
