@@ -43,7 +43,7 @@ static const char *const fixed_options[] = {
     COMPILE_APART("SieveLookup::*"),
     COMPILE_APART("ClusteredLookup::in*"),
     COMPILE_APART("*::markDead"),
-    COMPILE_APART("RowBitmap::write"),
+    COMPILE_APART("ContainerBitmap::write"),
     COMPILE_APART("RadixBuilder::flushLeaf"),
     COMPILE_APART("PendingLeaf::add"),
     COMPILE_APART("PendingLeaf::flushTo"),
@@ -55,7 +55,7 @@ static const char *const fixed_options[] = {
     COMPILE_EARLY("ScatteredLookup::*"),
     COMPILE_EARLY("SieveLookup::*"),
     COMPILE_EARLY("*::markDead"),
-    COMPILE_EARLY("RowBitmap::write"),
+    COMPILE_EARLY("ContainerBitmap::write"),
     /* Methods with a profile in the cache: their short loops aren't worth compiling as they run. */
     "-XX:Tier2BackedgeNotifyFreqLog=24",
     "-XX:Tier2InvokeNotifyFreqLog=9",

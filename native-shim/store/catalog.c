@@ -14,7 +14,7 @@
 
 static const JtidStoreKind fixed_kinds[] = {
     {.name = "radix",
-     .description = "a radix tree with 64 blocks to a leaf and bitmap, array or run rows",
+     .description = "a radix tree with 64 blocks to a leaf and bitmap, array or run containers",
      .max_offset = PG_UINT16_MAX,
      .in_java = true,
      .is_radix = true,
@@ -46,8 +46,8 @@ static const JtidStoreKind fixed_kinds[] = {
 };
 
 /* Words that mean something else where a store's name is expected. */
-static const char *const reserved_names[] = {"off",   "on",    "true",      "false",
-                                             "stock", "floor", "radix_tree"};
+static const char *const reserved_names[] = {"off",  "on",    "true",  "false",
+                                             "auto", "stock", "floor", "radix_tree"};
 
 static List *all_kinds;
 

@@ -67,7 +67,7 @@ count_bits(uint64 bits)
 }
 
 static inline const uint8 *
-find_row(JtidRadixProbe *probe, uint64 block)
+find_container(JtidRadixProbe *probe, uint64 block)
 {
     uint64 index = (block >> (probe->depth + 1) * LEVEL_BITS) - probe->first_key;
     uint64 address = probe->root + index * sizeof(TreeNode);
@@ -84,61 +84,62 @@ find_row(JtidRadixProbe *probe, uint64 block)
             return NULL;
         if (level == 0)
         {
-            probe->row_kind = node->word & KIND_MASK;
-            probe->row_bytes = (uint16) (node->word >> 8);
-            return at(probe, (node->word >> 24) + rank * probe->row_bytes, probe->row_bytes);
+            probe->container_kind = node->word & KIND_MASK;
+            probe->container_bytes = (uint16) (node->word >> 8);
+            return at(probe, (node->word >> 24) + rank * probe->container_bytes,
+                      probe->container_bytes);
         }
         address = node->word + rank * sizeof(TreeNode);
     }
 }
 
 static inline uint32
-wide_offset(const uint8 *row, uint32 index)
+wide_offset(const uint8 *container, uint32 index)
 {
-    return row[2 * index] | row[2 * index + 1] << 8;
+    return container[2 * index] | container[2 * index + 1] << 8;
 }
 
 static bool
-in_array(const uint8 *row, uint32 count, uint32 offset)
+in_array(const uint8 *container, uint32 count, uint32 offset)
 {
     bool found = false;
 
     for (uint32 i = 0; i < count; i++)
-        found |= row[i] == offset;
+        found |= container[i] == offset;
     return found;
 }
 
 static bool
-in_wide_array(const uint8 *row, uint32 count, uint32 offset)
+in_wide_array(const uint8 *container, uint32 count, uint32 offset)
 {
     uint32 low = 0;
 
     for (; count > 1; count -= count / 2)
-        low += wide_offset(row, low + count / 2) <= offset ? count / 2 : 0;
-    return wide_offset(row, low) == offset;
+        low += wide_offset(container, low + count / 2) <= offset ? count / 2 : 0;
+    return wide_offset(container, low) == offset;
 }
 
 bool
 jtid_radix_probe_contains(JtidRadixProbe *probe, uint64 packed_tid)
 {
     uint32 offset = (uint16) packed_tid;
-    const uint8 *row;
+    const uint8 *container;
 
     if (packed_tid >> 16 != probe->block)
     {
-        probe->row = find_row(probe, packed_tid >> 16);
+        probe->container = find_container(probe, packed_tid >> 16);
         probe->block = packed_tid >> 16;
     }
-    row = probe->row;
-    if (row == NULL)
+    container = probe->container;
+    if (container == NULL)
         return false;
-    if (probe->row_kind == BITMAP)
-        return offset / 8 < probe->row_bytes && (row[offset / 8] >> offset % 8 & 1);
-    if (probe->row_kind == RUN)
-        return (row[0] <= offset) & (offset <= row[1]);
-    if (probe->row_kind == ARRAY)
-        return in_array(row, probe->row_bytes, offset);
-    if (probe->row_kind == WIDE_RUN)
-        return (wide_offset(row, 0) <= offset) & (offset <= wide_offset(row, 1));
-    return in_wide_array(row, probe->row_bytes / 2, offset);
+    if (probe->container_kind == BITMAP)
+        return offset / 8 < probe->container_bytes && (container[offset / 8] >> offset % 8 & 1);
+    if (probe->container_kind == RUN)
+        return (container[0] <= offset) & (offset <= container[1]);
+    if (probe->container_kind == ARRAY)
+        return in_array(container, probe->container_bytes, offset);
+    if (probe->container_kind == WIDE_RUN)
+        return (wide_offset(container, 0) <= offset) & (offset <= wide_offset(container, 1));
+    return in_wide_array(container, probe->container_bytes / 2, offset);
 }

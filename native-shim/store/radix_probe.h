@@ -12,11 +12,11 @@ typedef struct JtidRadixProbe
     uint64 root_nodes;
     int depth;
 
-    /* The block last asked about, and its row, which is NULL if it has none. */
+    /* The block last asked about, and its container, which is NULL if it has none. */
     uint64 block;
-    const uint8 *row;
-    uint32 row_bytes;
-    int row_kind;
+    const uint8 *container;
+    uint32 container_bytes;
+    int container_kind;
 } JtidRadixProbe;
 
 extern void jtid_radix_probe_open(JtidRadixProbe *probe, const char *image, Size bytes);

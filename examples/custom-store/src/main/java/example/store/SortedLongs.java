@@ -48,11 +48,11 @@ final class SortedLongs implements AnyOrderBuilder.Ascending, TidStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     int dead = 0;
     for (int i = 0; i < count; i++) {
-      verdicts[i] = (byte) (contains(tids[i]) ? 1 : 0);
-      dead += verdicts[i];
+      results[i] = (byte) (contains(tids[i]) ? 1 : 0);
+      dead += results[i];
     }
     return dead;
   }

@@ -19,9 +19,9 @@ public final class DeadTids {
 
       try (TidStore store = builder.seal()) {
         long[] batch = {Tids.of(900, 1), Tids.of(7, 4), Tids.of(7, 40)};
-        byte[] verdicts = new byte[batch.length];
-        int dead = store.markDead(batch, batch.length, verdicts);
-        System.out.println(dead + " dead: " + Arrays.toString(verdicts));
+        byte[] results = new byte[batch.length];
+        int dead = store.markDead(batch, batch.length, results);
+        System.out.println(dead + " dead: " + Arrays.toString(results));
 
         char[] offsets = new char[Tids.MAX_OFFSET];
         BlockCursor cursor = store.cursor();

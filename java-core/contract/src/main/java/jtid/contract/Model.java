@@ -132,22 +132,22 @@ final class Model {
 
   private void assertBatch(TidStore store, long[] batch, int count) {
     long[] given = batch.clone();
-    byte[] verdicts = new byte[batch.length];
-    Arrays.fill(verdicts, UNTOUCHED);
-    int reported = store.markDead(given, count, verdicts);
+    byte[] results = new byte[batch.length];
+    Arrays.fill(results, UNTOUCHED);
+    int reported = store.markDead(given, count, results);
     int dead = 0;
     for (int i = 0; i < count; i++) {
       int expected = tids.contains(batch[i]) ? 1 : 0;
       dead += expected;
-      if (verdicts[i] != expected) {
-        fail("markDead gave " + verdicts[i] + " for " + text(batch[i]) + ", " + i + " of " + count);
+      if (results[i] != expected) {
+        fail("markDead gave " + results[i] + " for " + text(batch[i]) + ", " + i + " of " + count);
       }
       if (store.contains(batch[i]) != (expected == 1)) {
         fail("contains is wrong about " + text(batch[i]));
       }
     }
-    for (int i = count; i < verdicts.length; i++) {
-      assertEquals(UNTOUCHED, verdicts[i], "a verdict past the batch's end was written");
+    for (int i = count; i < results.length; i++) {
+      assertEquals(UNTOUCHED, results[i], "a result past the batch's end was written");
     }
     assertEquals(dead, reported, "the count that markDead returned");
     assertArrayEquals(batch, given, "markDead changed its TIDs");

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** Random store contents, aimed at the sizes where a layout is likely to change its form. */
 final class Shapes {
   /** How a block's offsets are spread. */
-  enum Row {
+  enum Spread {
     SINGLE,
     FEW,
     SPARSE,
@@ -37,7 +37,7 @@ final class Shapes {
     this.maxOffset = maxOffset;
   }
 
-  /** Returns ascending regions, some of one kind of row and some mixed, near or far apart. */
+  /** Returns ascending regions, some of one spread and some mixed, near or far apart. */
   List<Block> regions() {
     List<Block> blocks = new ArrayList<>();
     int maxGapBits = random.nextBoolean() ? 10 : 31;
@@ -53,9 +53,9 @@ final class Shapes {
   }
 
   private long addRegion(List<Block> blocks, long first) {
-    boolean mixedRows = random.nextInt(3) == 0;
+    boolean mixedSpreads = random.nextInt(3) == 0;
     boolean mixedWidths = random.nextInt(4) == 0;
-    Row row = anyRow();
+    Spread spread = anySpread();
     int width = anyWidth();
     double density = BLOCK_DENSITIES[random.nextInt(BLOCK_DENSITIES.length)];
     long end = Math.min(first + 1 + random.nextInt(600), 1L << 32);
@@ -63,9 +63,12 @@ final class Shapes {
     for (int tids = 0; number < end && tids < TIDS_PER_REGION; number++) {
       if (random.nextDouble() < density) {
         Block block =
-            block((int) number, mixedRows ? anyRow() : row, mixedWidths ? anyWidth() : width);
+            block(
+                (int) number,
+                mixedSpreads ? anySpread() : spread,
+                mixedWidths ? anyWidth() : width);
         blocks.add(block);
-        // Wide rows count for little, or no region of them would fill a neighbourhood.
+        // Wide blocks count for little, or no region of them would be more than a few blocks long.
         tids += Math.min(block.offsets.length, 30 + block.offsets.length / 10);
       }
     }
@@ -79,7 +82,7 @@ final class Shapes {
         .mapToLong(Integer::toUnsignedLong)
         .sorted()
         .distinct()
-        .mapToObj(number -> block((int) number, Row.FEW, anyWidth()))
+        .mapToObj(number -> block((int) number, Spread.FEW, anyWidth()))
         .toList();
   }
 
@@ -91,7 +94,7 @@ final class Shapes {
       switch (random.nextInt(8)) {
         case 0 -> calls.add(new Block(block.number));
         case 1 -> calls.add(new Block(block.number + 1));
-        case 2, 3 -> calls.add(block(block.number, anyRow(), Math.min(anyWidth(), 2049)));
+        case 2, 3 -> calls.add(block(block.number, anySpread(), Math.min(anyWidth(), 2049)));
         default -> {}
       }
     }
@@ -99,15 +102,15 @@ final class Shapes {
     int inOrder = random.nextBoolean() ? 0 : calls.size() * 3 / 4;
     Collections.shuffle(calls.subList(inOrder, calls.size()), random);
     for (int i = 0; i < inOrder / 10; i++) {
-      calls.add(block(calls.get(random.nextInt(inOrder)).number, Row.FEW, anyWidth()));
+      calls.add(block(calls.get(random.nextInt(inOrder)).number, Spread.FEW, anyWidth()));
     }
     return calls;
   }
 
   /** Returns a block with at least one offset, and none above {@code width}. */
-  Block block(int number, Row row, int width) {
+  Block block(int number, Spread spread, int width) {
     IntStream offsets =
-        switch (row) {
+        switch (spread) {
           case SINGLE -> IntStream.of(random.nextBoolean() ? width : 1 + random.nextInt(width));
           case FEW -> random.ints(1 + random.nextInt(5), 1, width + 1);
           case SPARSE -> random.ints(1 + random.nextInt(4 + width / 50), 1, width + 1);
@@ -124,8 +127,8 @@ final class Shapes {
     return IntStream.rangeClosed(first, Math.min(width, first + random.nextInt(maxLength)));
   }
 
-  private Row anyRow() {
-    return Row.values()[random.nextInt(Row.values().length)];
+  private Spread anySpread() {
+    return Spread.values()[random.nextInt(Spread.values().length)];
   }
 
   private int anyWidth() {

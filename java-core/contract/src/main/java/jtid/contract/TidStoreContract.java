@@ -97,25 +97,25 @@ public abstract class TidStoreContract {
           List<Block> blocks = new ArrayList<>();
           int width = Math.min(47, provider().maxOffset());
           for (int number = 0; number < 70_000; number += 1 + random.nextInt(1 + number / 9000)) {
-            blocks.add(shapes.block(number, Shapes.Row.SINGLE, width));
+            blocks.add(shapes.block(number, Shapes.Spread.SINGLE, width));
           }
           assertHolds(blocks, random);
         });
   }
 
   @TestFactory
-  final Stream<DynamicTest> holdsEachKindOfRowAtEachEdgeWidth() {
+  final Stream<DynamicTest> holdsEachSpreadAtEachEdgeWidth() {
     return property(
         1,
         (shapes, random) -> {
-          for (Shapes.Row row : Shapes.Row.values()) {
+          for (Shapes.Spread spread : Shapes.Spread.values()) {
             List<Block> blocks = new ArrayList<>();
             int first = 0;
             for (int edge : Shapes.EDGE_OFFSETS) {
               int width = Math.min(edge, provider().maxOffset());
-              int copies = row == Shapes.Row.WHOLE_PAGE && width > 2049 ? width / 65535 : 2;
+              int copies = spread == Shapes.Spread.WHOLE_PAGE && width > 2049 ? width / 65535 : 2;
               for (int i = 0; i < copies; i++) {
-                blocks.add(shapes.block(first + 63 * i, row, width));
+                blocks.add(shapes.block(first + 63 * i, spread, width));
               }
               first += 64;
             }

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 class RadixLargeImageTest {
   private static final int BLOCKS = 64 * 4200;
 
-  /** One such row makes all 64 of its leaf into bitmaps of 8 kB. */
+  /** One such container makes all 64 of its leaf into bitmaps of 8 kB. */
   private static final Block WIDEST =
       new Block(0, IntStream.rangeClosed(1, 2114).map(i -> 31 * i).toArray());
 
@@ -66,11 +66,11 @@ class RadixLargeImageTest {
       tids[i] = Tids.of(block, random.nextBoolean() ? 1 + block % 65535 : random.nextInt(65536));
     }
     tids[0] = Tids.of(BLOCKS, 8);
-    byte[] verdicts = new byte[tids.length];
-    store.markDead(tids, tids.length, verdicts);
+    byte[] results = new byte[tids.length];
+    store.markDead(tids, tids.length, results);
     for (int i = 0; i < tids.length; i++) {
       boolean member = i == 0 || isMember(Tids.block(tids[i]), Tids.offset(tids[i]));
-      assertEquals(member, verdicts[i] == 1);
+      assertEquals(member, results[i] == 1);
       assertEquals(member, store.contains(tids[i]));
     }
   }

@@ -51,7 +51,7 @@ class RadixShapesTest {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 2, 3, 4})
-  void findsEveryKindOfRowAmongACommonerKind(int commonest) {
+  void findsEveryKindOfContainerAmongACommonerKind(int commonest) {
     Random random = new Random(commonest);
     List<Block> blocks = new ArrayList<>();
     for (int number = 0; number < 64 * 2 * KINDS; number += 1 + random.nextInt(8) / 7) {
@@ -63,7 +63,7 @@ class RadixShapesTest {
   }
 
   @Test
-  void aRejectedRowLeavesNoBits() {
+  void aRejectedContainerLeavesNoBits() {
     int[] brokenRun = IntStream.rangeClosed(30, 130).map(at -> at == 70 ? 69 : at).toArray();
     List<Block> bad =
         List.of(new Block(1, brokenRun), new Block(1, 5, 200, 60_000, 90), new Block(1, 0, 64));

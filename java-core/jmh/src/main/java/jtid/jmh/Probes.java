@@ -10,7 +10,7 @@ final class Probes {
   private final Workload workload;
   private final long[] tids;
   private final long[] batch = new long[BATCH];
-  private final byte[] verdicts = new byte[BATCH];
+  private final byte[] results = new byte[BATCH];
 
   Probes(Workload workload, int count, boolean shuffled) {
     this.workload = workload;
@@ -29,7 +29,7 @@ final class Probes {
   private int ask(IndexBulkDeleteCallback callback, int from) {
     int count = Math.min(BATCH, tids.length - from);
     System.arraycopy(tids, from, batch, 0, count);
-    return callback.markDead(batch, count, verdicts);
+    return callback.markDead(batch, count, results);
   }
 
   /** Throws unless every answer is right, as the time of a wrong one means nothing. */
@@ -37,10 +37,10 @@ final class Probes {
     for (int from = 0; from < tids.length; from += BATCH) {
       int unexplained = ask(callback, from);
       for (int i = 0; i < Math.min(BATCH, tids.length - from); i++) {
-        if (verdicts[i] != (workload.isDead(batch[i]) ? 1 : 0)) {
-          throw new IllegalStateException("wrong verdict on probe " + (from + i));
+        if (results[i] != (workload.isDead(batch[i]) ? 1 : 0)) {
+          throw new IllegalStateException("wrong result on probe " + (from + i));
         }
-        unexplained -= verdicts[i];
+        unexplained -= results[i];
       }
       if (unexplained != 0) {
         throw new IllegalStateException("wrong count for the batch from probe " + from);

@@ -35,6 +35,6 @@ class WorkloadTest {
   @Test
   void aWrongAnswerFailsTheBenchmark() {
     Probes probes = new Probes(new Workload("even", 0.001), 1000, true);
-    assertThrows(IllegalStateException.class, () -> probes.verify((tids, count, verdicts) -> 0));
+    assertThrows(IllegalStateException.class, () -> probes.verify((tids, count, results) -> 0));
   }
 }

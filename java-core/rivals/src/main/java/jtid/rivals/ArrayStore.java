@@ -71,12 +71,12 @@ final class ArrayStore extends AppendOnlyStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     int dead = 0;
     for (int i = 0; i < count; i++) {
-      int verdict = contains(tids[i]) ? 1 : 0;
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = contains(tids[i]) ? 1 : 0;
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

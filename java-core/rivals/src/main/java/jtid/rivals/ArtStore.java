@@ -120,7 +120,7 @@ final class ArtStore extends AppendOnlyStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
     MemorySegment tree = data.segment();
     int dead = 0;
@@ -131,9 +131,9 @@ final class ArtStore extends AppendOnlyStore {
         lastBlock = tids[i] >>> 16;
         slot = find(tree, (int) lastBlock);
       }
-      int verdict = slot == 0 ? 0 : test(tree, slot, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = slot == 0 ? 0 : test(tree, slot, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

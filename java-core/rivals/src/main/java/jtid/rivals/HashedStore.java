@@ -10,8 +10,10 @@ import jtid.store.Tids;
 
 /** A store that finds a block in a hash table, and iterates through a list of its blocks. */
 abstract class HashedStore extends AppendOnlyStore {
-  /** Rows outside the table are aligned to this, so that a 4-byte payload can address 8 GB. */
-  static final int ROW_UNIT = 2;
+  /**
+   * Containers outside the table are aligned to this, so that a 4-byte payload can address 8 GB.
+   */
+  static final int CONTAINER_UNIT = 2;
 
   final BlockTable table;
   private final Appender blocks;
@@ -35,20 +37,25 @@ abstract class HashedStore extends AppendOnlyStore {
     return table.insert(block, tag);
   }
 
-  /** Enters a block whose payload points at a new row in {@link #data}; returns the row's start. */
-  final long insertWithRow(int block, int tag, int rowBytes) {
-    if (data.size() >= (long) ROW_UNIT << Integer.SIZE) {
+  /**
+   * Enters a block whose payload points at a new container in {@link #data}; returns the
+   * container's start.
+   */
+  final long insertWithContainer(int block, int tag, int containerBytes) {
+    if (data.size() >= (long) CONTAINER_UNIT << Integer.SIZE) {
       throw new IllegalArgumentException("this store holds up to 8 GB of offsets");
     }
-    long row = data.extend(rowBytes);
+    long container = data.extend(containerBytes);
     long slot = insert(block, tag);
-    table.slots().set(JAVA_INT_UNALIGNED, slot + BlockTable.PAYLOAD, (int) (row / ROW_UNIT));
-    return row;
+    table
+        .slots()
+        .set(JAVA_INT_UNALIGNED, slot + BlockTable.PAYLOAD, (int) (container / CONTAINER_UNIT));
+    return container;
   }
 
-  final long row(long slot) {
+  final long container(long slot) {
     int units = table.slots().get(JAVA_INT_UNALIGNED, slot + BlockTable.PAYLOAD);
-    return Integer.toUnsignedLong(units) * ROW_UNIT;
+    return Integer.toUnsignedLong(units) * CONTAINER_UNIT;
   }
 
   @Override

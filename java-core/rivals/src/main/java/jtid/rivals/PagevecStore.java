@@ -45,7 +45,7 @@ final class PagevecStore extends AppendOnlyStore {
   private final int[] bitmaps = new int[MAX_SEARCHES];
   private final int[] searchOfTid = new int[MAX_SEARCHES];
   private final long[] singleTid = new long[1];
-  private final byte[] singleVerdict = new byte[1];
+  private final byte[] singleResult = new byte[1];
 
   PagevecStore(Memory memory, PagevecKernel kernel) {
     super(memory);
@@ -116,14 +116,14 @@ final class PagevecStore extends AppendOnlyStore {
   @Override
   public boolean contains(long tid) {
     singleTid[0] = tid;
-    return markDead(singleTid, 1, singleVerdict) == 1;
+    return markDead(singleTid, 1, singleResult) == 1;
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
     if (groupCount == 0) {
-      Arrays.fill(verdicts, 0, count, (byte) 0);
+      Arrays.fill(results, 0, count, (byte) 0);
       return 0;
     }
     int dead = 0;
@@ -131,9 +131,9 @@ final class PagevecStore extends AppendOnlyStore {
       int length = Math.min(MAX_SEARCHES, count - from);
       findBitmaps(listSubPages(tids, from, length));
       for (int i = 0; i < length; i++) {
-        int verdict = bitmaps[searchOfTid[i]] >>> (int) tids[from + i] & 1;
-        verdicts[from + i] = (byte) verdict;
-        dead += verdict;
+        int result = bitmaps[searchOfTid[i]] >>> (int) tids[from + i] & 1;
+        results[from + i] = (byte) result;
+        dead += result;
       }
     }
     return dead;

@@ -6,7 +6,8 @@ import jtid.store.TidStoreBuilder;
 import jtid.store.TidStoreProvider;
 
 /**
- * The rivals' providers. Listing them loads none of the stores, which keeps a JVM's start short.
+ * The providers of the stores that radix is compared with. Listing them loads none of the stores,
+ * which keeps a JVM's start short.
  */
 public abstract class Rival implements TidStoreProvider {
   private final String name;

@@ -137,7 +137,7 @@ final class RoaringStore extends AppendOnlyStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
     int dead = 0;
     long lastBlock = -1;
@@ -147,9 +147,9 @@ final class RoaringStore extends AppendOnlyStore {
         lastBlock = tids[i] >>> 16;
         slice = sliceNear(lastBlock);
       }
-      int verdict = slice.contains(lastBlock, Tids.offset(tids[i])) ? 1 : 0;
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = slice.contains(lastBlock, Tids.offset(tids[i])) ? 1 : 0;
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

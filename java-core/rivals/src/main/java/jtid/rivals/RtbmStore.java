@@ -32,25 +32,27 @@ final class RtbmStore extends HashedStore {
     for (int i = from + 1; i < to; i++) {
       runs += (offsets[i - 1] + 1 - offsets[i]) >>> 31;
     }
-    int bitmapBytes = Bitmaps.units(offsets[to - 1], ROW_UNIT) * ROW_UNIT;
+    int bitmapBytes = Bitmaps.units(offsets[to - 1], CONTAINER_UNIT) * CONTAINER_UNIT;
     int arrayBytes = (to - from) * Character.BYTES;
     int bytes = Math.min(bitmapBytes, Math.min(arrayBytes, runs * RUN_BYTES));
     int kind = bytes == bitmapBytes ? BITMAP : bytes == arrayBytes ? ARRAY : RUNS;
-    long row = insertWithRow(block, bytes << KIND_BITS | kind, bytes);
-    MemorySegment rows = data.segment();
+    long container = insertWithContainer(block, bytes << KIND_BITS | kind, bytes);
+    MemorySegment containers = data.segment();
     switch (kind) {
-      case BITMAP -> Bitmaps.write(rows, row, offsets, from, to);
-      case ARRAY -> MemorySegment.copy(offsets, from, rows, JAVA_CHAR_UNALIGNED, row, to - from);
-      default -> writeRuns(rows, row, offsets, from, to);
+      case BITMAP -> Bitmaps.write(containers, container, offsets, from, to);
+      case ARRAY ->
+          MemorySegment.copy(offsets, from, containers, JAVA_CHAR_UNALIGNED, container, to - from);
+      default -> writeRuns(containers, container, offsets, from, to);
     }
   }
 
-  private static void writeRuns(MemorySegment rows, long run, char[] offsets, int from, int to) {
+  private static void writeRuns(
+      MemorySegment containers, long run, char[] offsets, int from, int to) {
     int first = from;
     for (int i = from; i < to; i++) {
       if (i + 1 == to || offsets[i + 1] != offsets[i] + 1) {
-        rows.set(JAVA_CHAR_UNALIGNED, run, offsets[first]);
-        rows.set(JAVA_CHAR_UNALIGNED, run + Character.BYTES, offsets[i]);
+        containers.set(JAVA_CHAR_UNALIGNED, run, offsets[first]);
+        containers.set(JAVA_CHAR_UNALIGNED, run + Character.BYTES, offsets[i]);
         run += RUN_BYTES;
         first = i + 1;
       }
@@ -59,47 +61,49 @@ final class RtbmStore extends HashedStore {
 
   @Override
   int test(long slot, int offset) {
-    return testContainer(data.segment(), row(slot), table.tag(slot), offset);
+    return testContainer(data.segment(), container(slot), table.tag(slot), offset);
   }
 
-  private static int testContainer(MemorySegment rows, long row, int tag, int offset) {
+  private static int testContainer(MemorySegment containers, long container, int tag, int offset) {
     int bytes = tag >>> KIND_BITS;
     int kind = tag & KIND_MASK;
     if (kind == BITMAP) {
-      return Bitmaps.test(rows, row, bytes, offset);
+      return Bitmaps.test(containers, container, bytes, offset);
     }
     // An array's entry is a run whose first and last offset are the same two bytes.
     int entryShift = kind == ARRAY ? 1 : 2;
-    long entry = row;
+    long entry = container;
     for (int left = bytes >>> entryShift; left > 1; left -= left >>> 1) {
       long step = (long) (left >>> 1) << entryShift;
-      entry += step & (rows.get(JAVA_CHAR_UNALIGNED, entry + step) - offset - 1) >> 31;
+      entry += step & (containers.get(JAVA_CHAR_UNALIGNED, entry + step) - offset - 1) >> 31;
     }
-    int first = rows.get(JAVA_CHAR_UNALIGNED, entry);
-    int last = rows.get(JAVA_CHAR_UNALIGNED, entry + (1L << entryShift) - Character.BYTES);
+    int first = containers.get(JAVA_CHAR_UNALIGNED, entry);
+    int last = containers.get(JAVA_CHAR_UNALIGNED, entry + (1L << entryShift) - Character.BYTES);
     return ~((offset - first) | (last - offset)) >>> 31;
   }
 
   @Override
   int read(long slot, char[] offsets, int from) {
-    MemorySegment rows = data.segment();
-    long row = row(slot);
+    MemorySegment containers = data.segment();
+    long container = container(slot);
     int bytes = table.tag(slot) >>> KIND_BITS;
     return switch (table.tag(slot) & KIND_MASK) {
-      case BITMAP -> Bitmaps.read(rows, row, bytes, offsets, from);
+      case BITMAP -> Bitmaps.read(containers, container, bytes, offsets, from);
       case ARRAY -> {
-        MemorySegment.copy(rows, JAVA_CHAR_UNALIGNED, row, offsets, from, bytes / Character.BYTES);
+        MemorySegment.copy(
+            containers, JAVA_CHAR_UNALIGNED, container, offsets, from, bytes / Character.BYTES);
         yield bytes / Character.BYTES;
       }
-      default -> readRuns(rows, row, bytes, offsets, from);
+      default -> readRuns(containers, container, bytes, offsets, from);
     };
   }
 
-  private static int readRuns(MemorySegment rows, long row, int bytes, char[] offsets, int from) {
+  private static int readRuns(
+      MemorySegment containers, long container, int bytes, char[] offsets, int from) {
     int to = from;
-    for (long run = row; run < row + bytes; run += RUN_BYTES) {
-      int last = rows.get(JAVA_CHAR_UNALIGNED, run + Character.BYTES);
-      for (int offset = rows.get(JAVA_CHAR_UNALIGNED, run); offset <= last; offset++) {
+    for (long run = container; run < container + bytes; run += RUN_BYTES) {
+      int last = containers.get(JAVA_CHAR_UNALIGNED, run + Character.BYTES);
+      for (int offset = containers.get(JAVA_CHAR_UNALIGNED, run); offset <= last; offset++) {
         offsets[to++] = (char) offset;
       }
     }
@@ -107,12 +111,12 @@ final class RtbmStore extends HashedStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
-    MemorySegment rows = data.segment();
+    MemorySegment containers = data.segment();
     int dead = 0;
     long lastBlock = -1;
-    long row = 0;
+    long container = 0;
     int tag = EMPTY;
     for (int i = 0; i < count; i++) {
       if (tids[i] >>> 16 != lastBlock) {
@@ -120,13 +124,13 @@ final class RtbmStore extends HashedStore {
         long slot = table.find((int) lastBlock);
         tag = EMPTY;
         if (slot != BlockTable.ABSENT) {
-          row = row(slot);
+          container = container(slot);
           tag = table.tag(slot);
         }
       }
-      int verdict = testContainer(rows, row, tag, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = testContainer(containers, container, tag, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

@@ -30,7 +30,7 @@ final class TbmStore extends HashedStore {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
     MemorySegment slots = table.slots();
     int dead = 0;
@@ -42,9 +42,9 @@ final class TbmStore extends HashedStore {
         slot = table.find((int) lastBlock);
       }
       int bytes = slot == BlockTable.ABSENT ? 0 : BITMAP_BYTES;
-      int verdict = Bitmaps.test(slots, slot + BlockTable.PAYLOAD, bytes, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = Bitmaps.test(slots, slot + BlockTable.PAYLOAD, bytes, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

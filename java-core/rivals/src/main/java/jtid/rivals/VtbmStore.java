@@ -12,28 +12,28 @@ final class VtbmStore extends HashedStore {
 
   @Override
   void add(int block, char[] offsets, int from, int to) {
-    int bytes = Bitmaps.units(offsets[to - 1], ROW_UNIT) * ROW_UNIT;
-    long row = insertWithRow(block, bytes, bytes);
-    Bitmaps.write(data.segment(), row, offsets, from, to);
+    int bytes = Bitmaps.units(offsets[to - 1], CONTAINER_UNIT) * CONTAINER_UNIT;
+    long container = insertWithContainer(block, bytes, bytes);
+    Bitmaps.write(data.segment(), container, offsets, from, to);
   }
 
   @Override
   int test(long slot, int offset) {
-    return Bitmaps.test(data.segment(), row(slot), table.tag(slot), offset);
+    return Bitmaps.test(data.segment(), container(slot), table.tag(slot), offset);
   }
 
   @Override
   int read(long slot, char[] offsets, int from) {
-    return Bitmaps.read(data.segment(), row(slot), table.tag(slot), offsets, from);
+    return Bitmaps.read(data.segment(), container(slot), table.tag(slot), offsets, from);
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
-    MemorySegment rows = data.segment();
+    MemorySegment containers = data.segment();
     int dead = 0;
     long lastBlock = -1;
-    long row = 0;
+    long container = 0;
     int bytes = 0;
     for (int i = 0; i < count; i++) {
       if (tids[i] >>> 16 != lastBlock) {
@@ -41,13 +41,13 @@ final class VtbmStore extends HashedStore {
         long slot = table.find((int) lastBlock);
         bytes = 0;
         if (slot != BlockTable.ABSENT) {
-          row = row(slot);
+          container = container(slot);
           bytes = table.tag(slot);
         }
       }
-      int verdict = Bitmaps.test(rows, row, bytes, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = Bitmaps.test(containers, container, bytes, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }

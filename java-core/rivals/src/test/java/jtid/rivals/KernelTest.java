@@ -24,10 +24,10 @@ class KernelTest {
     for (int i = 0; i < count; i++) {
       tids[i] = Tids.of(random.nextInt(600) * 9000, random.nextInt(100));
     }
-    assertArrayEquals(verdicts(new ScalarKernel(), tids), verdicts(new VectorKernel(), tids));
+    assertArrayEquals(results(new ScalarKernel(), tids), results(new VectorKernel(), tids));
   }
 
-  private static byte[] verdicts(PagevecKernel kernel, long[] tids) {
+  private static byte[] results(PagevecKernel kernel, long[] tids) {
     try (PagevecStore store = new PagevecStore(Memory.offHeap(), kernel)) {
       Random random = new Random(0);
       for (int block = 0; block < 500; block++) {
@@ -37,9 +37,9 @@ class KernelTest {
         }
         store.append(block * 9000, offsets, 0, offsets.length);
       }
-      byte[] verdicts = new byte[tids.length];
-      store.seal().markDead(tids, tids.length, verdicts);
-      return verdicts;
+      byte[] results = new byte[tids.length];
+      store.seal().markDead(tids, tids.length, results);
+      return results;
     }
   }
 

@@ -2,7 +2,7 @@ package jtid.store;
 
 /**
  * A store that can say at once all it holds of a few neighbouring blocks. For an index page whose
- * entries follow the table's order, that is less work than a verdict for each TID.
+ * entries follow the table's order, that is less work than a lookup for each TID.
  */
 public interface BlockBitmaps {
   /**

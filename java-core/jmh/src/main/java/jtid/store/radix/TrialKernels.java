@@ -17,8 +17,9 @@ import org.jspecify.annotations.NullMarked;
 
 /**
  * Two in-order kernels for measuring only, in this package because they read the store's layout.
- * Both find a stretch of one block, and judge it against a run or against the row unpacked into a
- * 512-bit bitmap. The vector one takes eight TIDs at a time, and is slow without 512-bit vectors.
+ * Both find a stretch of one block, and judge it against a run or against the container unpacked
+ * into a 512-bit bitmap. The vector one takes eight TIDs at a time, and is slow without 512-bit
+ * vectors.
  */
 @NullMarked
 public final class TrialKernels {
@@ -47,33 +48,33 @@ public final class TrialKernels {
     }
 
     @Override
-    public final int markDead(long[] tids, int count, byte[] verdicts) {
+    public final int markDead(long[] tids, int count, byte[] results) {
       int dead = 0;
       int from = 0;
       while (from < count) {
         int to = endOfBlock(tids, tids[from], from + 1, count);
-        dead += inRow(tree.row(tids[from] >>> 16), tids, from, to, verdicts);
+        dead += inContainer(tree.container(tids[from] >>> 16), tids, from, to, results);
         from = to;
       }
       return dead;
     }
 
-    private int inRow(long row, long[] tids, int from, int to, byte[] verdicts) {
-      if (!Layout.exists(row)) {
-        Arrays.fill(verdicts, from, to, (byte) 0);
+    private int inContainer(long container, long[] tids, int from, int to, byte[] results) {
+      if (!Layout.exists(container)) {
+        Arrays.fill(results, from, to, (byte) 0);
         return 0;
       }
-      int kind = Layout.kind(row);
-      long at = Layout.rowAddress(row);
-      int bytes = Layout.rowBytes(row);
+      int kind = Layout.kind(container);
+      long at = Layout.containerAddress(container);
+      int bytes = Layout.containerBytes(container);
       if (kind == Layout.RUN) {
-        return inRun(byteAt(at), byteAt(at + 1), tids, from, to, verdicts);
+        return inRun(byteAt(at), byteAt(at + 1), tids, from, to, results);
       }
       if (kind == Layout.BITMAP && bytes <= LANES * Long.BYTES) {
         for (int i = 0; i < bytes; i += Long.BYTES) {
           words[i / Long.BYTES] = image.word(at + i);
         }
-        return inWords(bytes * Byte.SIZE, tids, from, to, verdicts);
+        return inWords(bytes * Byte.SIZE, tids, from, to, results);
       }
       if (kind == Layout.ARRAY) {
         Arrays.fill(words, 0);
@@ -81,12 +82,12 @@ public final class TrialKernels {
           int offset = byteAt(at + i);
           words[offset / Long.SIZE] |= 1L << offset;
         }
-        return inWords(LANES * Long.SIZE, tids, from, to, verdicts);
+        return inWords(LANES * Long.SIZE, tids, from, to, results);
       }
       int dead = 0;
       for (int i = from; i < to; i++) {
-        verdicts[i] = (byte) Rows.test(image, row, Tids.offset(tids[i]));
-        dead += verdicts[i];
+        results[i] = (byte) Containers.test(image, container, Tids.offset(tids[i]));
+        dead += results[i];
       }
       return dead;
     }
@@ -103,25 +104,25 @@ public final class TrialKernels {
     }
 
     /** Tests against the first {@code bits} bits of {@link #words}. */
-    int inWords(int bits, long[] tids, int from, int to, byte[] verdicts) {
+    int inWords(int bits, long[] tids, int from, int to, byte[] results) {
       int dead = 0;
       for (int i = from; i < to; i++) {
         int offset = Tids.offset(tids[i]);
         long word = words[(offset >>> 6) & (LANES - 1)];
-        int verdict = (int) (word >>> offset) & ((offset - bits) >>> 31);
-        verdicts[i] = (byte) verdict;
-        dead += verdict;
+        int result = (int) (word >>> offset) & ((offset - bits) >>> 31);
+        results[i] = (byte) result;
+        dead += result;
       }
       return dead;
     }
 
-    int inRun(int first, int last, long[] tids, int from, int to, byte[] verdicts) {
+    int inRun(int first, int last, long[] tids, int from, int to, byte[] results) {
       int dead = 0;
       for (int i = from; i < to; i++) {
         int offset = Tids.offset(tids[i]);
-        int verdict = ~((offset - first) | (last - offset)) >>> 31;
-        verdicts[i] = (byte) verdict;
-        dead += verdict;
+        int result = ~((offset - first) | (last - offset)) >>> 31;
+        results[i] = (byte) result;
+        dead += result;
       }
       return dead;
     }
@@ -150,36 +151,36 @@ public final class TrialKernels {
     }
 
     @Override
-    int inWords(int bits, long[] tids, int from, int to, byte[] verdicts) {
-      LongVector row = LongVector.fromArray(EIGHT, words, 0);
+    int inWords(int bits, long[] tids, int from, int to, byte[] results) {
+      LongVector container = LongVector.fromArray(EIGHT, words, 0);
       int dead = 0;
       int i = from;
       for (; i + LANES <= to; i += LANES) {
         LongVector offsets = offsets(tids, i);
-        LongVector chosen = offsets.lanewise(LSHR, 6).and(LANES - 1).selectFrom(row);
+        LongVector chosen = offsets.lanewise(LSHR, 6).and(LANES - 1).selectFrom(container);
         long set = chosen.lanewise(LSHR, offsets).and(1).eq(1).toLong();
-        dead += store(set & offsets.lt(bits).toLong(), verdicts, i);
+        dead += store(set & offsets.lt(bits).toLong(), results, i);
       }
-      return dead + super.inWords(bits, tids, i, to, verdicts);
+      return dead + super.inWords(bits, tids, i, to, results);
     }
 
     @Override
-    int inRun(int first, int last, long[] tids, int from, int to, byte[] verdicts) {
+    int inRun(int first, int last, long[] tids, int from, int to, byte[] results) {
       int dead = 0;
       int i = from;
       for (; i + LANES <= to; i += LANES) {
-        dead += store(offsets(tids, i).sub(first).compare(ULE, last - first).toLong(), verdicts, i);
+        dead += store(offsets(tids, i).sub(first).compare(ULE, last - first).toLong(), results, i);
       }
-      return dead + super.inRun(first, last, tids, i, to, verdicts);
+      return dead + super.inRun(first, last, tids, i, to, results);
     }
 
     private static LongVector offsets(long[] tids, int from) {
       return LongVector.fromArray(EIGHT, tids, from).and(Tids.MAX_OFFSET);
     }
 
-    /** Spreads eight bits over eight verdicts, and counts them. */
-    private static int store(long hits, byte[] verdicts, int at) {
-      EIGHT_VERDICTS.set(verdicts, at, Long.expand(hits, 0x0101010101010101L));
+    /** Spreads eight bits over eight results, and counts them. */
+    private static int store(long hits, byte[] results, int at) {
+      EIGHT_VERDICTS.set(results, at, Long.expand(hits, 0x0101010101010101L));
       return Long.bitCount(hits);
     }
   }

@@ -4,13 +4,14 @@ import java.util.Arrays;
 import jtid.store.Tids;
 
 /**
- * Judges TIDs that repeat their blocks. A stretch of one block shares one walk to its row, and the
- * row is unpacked once, so that the loop over the stretch is a few instructions on arrays.
+ * Looks up TIDs that repeat their blocks. A stretch of one block shares one walk to its container,
+ * and the container is unpacked once, so that the loop over the stretch is a few instructions on
+ * arrays.
  *
  * <p>Each loop starts at {@code from}, stops at the first TID of another block, and returns where.
  */
 final class ClusteredLookup {
-  /** Unpacking a longer row could cost more than a short stretch saves. */
+  /** Unpacking a longer container could cost more than a short stretch saves. */
   private static final int MAX_UNPACKED_BYTES = 256;
 
   private static final int NARROW_WORDS = (Layout.MAX_NARROW_OFFSET + 1) / Long.SIZE;
@@ -29,33 +30,38 @@ final class ClusteredLookup {
     image = tree.image;
   }
 
-  int markDead(long[] tids, int count, byte[] verdicts) {
-    Arrays.fill(verdicts, 0, count, (byte) 0);
+  int markDead(long[] tids, int count, byte[] results) {
+    Arrays.fill(results, 0, count, (byte) 0);
     dead = 0;
     for (int from = 0; from < count; ) {
-      from = judgeStretch(tree.row(tids[from] >>> 16), tids, from, count, verdicts);
+      from = lookUpStretch(tree.container(tids[from] >>> 16), tids, from, count, results);
     }
     return dead;
   }
 
-  private int judgeStretch(long row, long[] tids, int from, int count, byte[] verdicts) {
-    if (!Layout.exists(row)) {
+  private int lookUpStretch(long container, long[] tids, int from, int count, byte[] results) {
+    if (!Layout.exists(container)) {
       return skip(tids, from, count);
     }
-    int kind = Layout.kind(row);
-    long at = Layout.rowAddress(row);
-    int bytes = Layout.rowBytes(row);
+    int kind = Layout.kind(container);
+    long at = Layout.containerAddress(container);
+    int bytes = Layout.containerBytes(container);
     if (kind == Layout.RUN || kind == Layout.WIDE_RUN) {
       long head = image.word(at);
       return inRun(
-          Rows.runFirst(head, bytes), Rows.runLast(head, bytes), tids, from, count, verdicts);
+          Containers.runFirst(head, bytes),
+          Containers.runLast(head, bytes),
+          tids,
+          from,
+          count,
+          results);
     }
     if (kind == Layout.WIDE_ARRAY || bytes > MAX_UNPACKED_BYTES) {
-      return inPackedRow(row, tids, from, count, verdicts);
+      return inPackedContainer(container, tids, from, count, results);
     }
     int words = kind == Layout.BITMAP ? Math.ceilDiv(bytes, Long.BYTES) : NARROW_WORDS;
-    RowBitmap.write(image, row, bits, 0, words);
-    int to = inBits(tids, from, count, verdicts);
+    ContainerBitmap.write(image, container, bits, 0, words);
+    int to = inBits(tids, from, count, results);
     for (int word = 0; word < words; word++) {
       bits[word] = 0;
     }
@@ -71,8 +77,8 @@ final class ClusteredLookup {
     return i;
   }
 
-  private int inBits(long[] tids, int from, int count, byte[] verdicts) {
-    long[] row = bits;
+  private int inBits(long[] tids, int from, int count, byte[] results) {
+    long[] container = bits;
     long block = tids[from] & ~Tids.MAX_OFFSET;
     int found = 0;
     int i = from;
@@ -81,15 +87,15 @@ final class ClusteredLookup {
       if (offset >>> 16 != 0) {
         break;
       }
-      int verdict = (int) (row[((int) offset >>> 6) & (row.length - 1)] >>> offset) & 1;
-      verdicts[i] = (byte) verdict;
-      found += verdict;
+      int result = (int) (container[((int) offset >>> 6) & (container.length - 1)] >>> offset) & 1;
+      results[i] = (byte) result;
+      found += result;
     }
     dead += found;
     return i;
   }
 
-  private int inRun(int first, int last, long[] tids, int from, int count, byte[] verdicts) {
+  private int inRun(int first, int last, long[] tids, int from, int count, byte[] results) {
     long block = tids[from] & ~Tids.MAX_OFFSET;
     int found = 0;
     int i = from;
@@ -98,20 +104,20 @@ final class ClusteredLookup {
       if (offset >>> 16 != 0) {
         break;
       }
-      int verdict = Rows.inRun(first, last, (int) offset);
-      verdicts[i] = (byte) verdict;
-      found += verdict;
+      int result = Containers.inRun(first, last, (int) offset);
+      results[i] = (byte) result;
+      found += result;
     }
     dead += found;
     return i;
   }
 
-  private int inPackedRow(long row, long[] tids, int from, int count, byte[] verdicts) {
+  private int inPackedContainer(long container, long[] tids, int from, int count, byte[] results) {
     int to = skip(tids, from, count);
     for (int i = from; i < to; i++) {
-      int verdict = Rows.test(image, row, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = Containers.test(image, container, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return to;
   }

@@ -4,17 +4,17 @@ package jtid.store.radix;
  * The bytes of a sealed store, all little-endian. The shim's {@code radix_probe.c} reads them too.
  *
  * <pre>
- * image   u64 0 | rows | nodes of level 0 .. depth-1 | root | empty node | footer
+ * image   u64 0 | containers | nodes of level 0 .. depth-1 | root | empty node | footer
  * node    u64 mask | u64 word       the mask has a bit for each of 64 children that exists
  * word    above level 0: the address of the first child; its siblings follow without gaps
- *         level 0 (a leaf): address of the first row &lt;&lt; 24 | row length &lt;&lt; 8 | 0x80 | row kind
+ *         level 0 (a leaf): address of the first container &lt;&lt; 24 | container length &lt;&lt; 8 | 0x80 | container kind
  * empty   mask 0; its word is that of a leaf of the commonest kind, without the 0x80
  * root    the nodes of level depth as a flat array; a gap is an all-zero node
  * footer  u64 each: root address | key of the root's first node | root nodes | depth | TIDs | magic
  * </pre>
  *
- * A node of level n has the key {@code block >>> 6 * (n + 1)}. A row is always followed by at least
- * 16 more bytes, so whole words can be read past its end.
+ * A node of level n has the key {@code block >>> 6 * (n + 1)}. A container is always followed by at
+ * least 16 more bytes, so whole words can be read past its end.
  */
 final class Layout {
   static final int LEVEL_BITS = 6;
@@ -25,13 +25,15 @@ final class Layout {
   /** At this depth the root has at most four nodes. */
   static final int MAX_DEPTH = 4;
 
-  /** Bit n of the row stands for offset n. */
+  /** Bit n of the container stands for offset n. */
   static final int BITMAP = 0;
 
   /** Two bytes: the first and last of consecutive offsets. */
   static final int RUN = 1;
 
-  /** Up to {@link #MAX_ARRAY} ascending one-byte offsets; the last repeats to fill the row. */
+  /**
+   * Up to {@link #MAX_ARRAY} ascending one-byte offsets; the last repeats to fill the container.
+   */
   static final int ARRAY = 2;
 
   /** As {@link #RUN}, with two-byte offsets. */
@@ -42,13 +44,13 @@ final class Layout {
 
   static final int KINDS = 5;
 
-  /** Set in the word of every leaf, and so in every row that exists. */
+  /** Set in the word of every leaf, and so in every container that exists. */
   static final int EXISTS_BIT = 7;
 
   static final int EXISTS = 1 << EXISTS_BIT;
 
   static final int KIND_MASK = EXISTS - 1;
-  static final int ROW_BYTES_MASK = 0xFFFF00;
+  static final int CONTAINER_BYTES_MASK = 0xFFFF00;
   static final int ADDRESS_BITS = 40;
 
   static final int MAX_ARRAY = 16;
@@ -67,38 +69,38 @@ final class Layout {
 
   private Layout() {}
 
-  static long leafWord(long firstRow, int rowBytes, int kind) {
-    return firstRow << 24 | (long) rowBytes << 8 | kind;
+  static long leafWord(long firstContainer, int containerBytes, int kind) {
+    return firstContainer << 24 | (long) containerBytes << 8 | kind;
   }
 
   static int kind(long leafWord) {
     return (int) leafWord & KIND_MASK;
   }
 
-  static boolean exists(long row) {
-    return (row & EXISTS) != 0;
+  static boolean exists(long container) {
+    return (container & EXISTS) != 0;
   }
 
-  /** Returns 1 if the row exists, or else 0. */
-  static int presence(long row) {
-    return ((int) row >>> EXISTS_BIT) & 1;
+  /** Returns 1 if the container exists, or else 0. */
+  static int presence(long container) {
+    return ((int) container >>> EXISTS_BIT) & 1;
   }
 
-  static int rowBytes(long leafWord) {
+  static int containerBytes(long leafWord) {
     return (int) leafWord >>> 8 & 0xFFFF;
   }
 
-  static long rowBits(long leafWord) {
-    return (leafWord & ROW_BYTES_MASK) >>> 5;
+  static long containerBits(long leafWord) {
+    return (leafWord & CONTAINER_BYTES_MASK) >>> 5;
   }
 
-  static long rowAddress(long leafWord) {
+  static long containerAddress(long leafWord) {
     return leafWord >>> 24;
   }
 
-  /** Returns the leaf's word with its address moved on to the row of {@code block}. */
-  static long row(long mask, long leafWord, long block) {
-    return leafWord + (((long) rank(mask, block) * rowBytes(leafWord)) << 24);
+  /** Returns the leaf's word with its address moved on to the container of {@code block}. */
+  static long container(long mask, long leafWord, long block) {
+    return leafWord + (((long) rank(mask, block) * containerBytes(leafWord)) << 24);
   }
 
   /** Counts the children before the one that the low six bits of {@code key} name. */

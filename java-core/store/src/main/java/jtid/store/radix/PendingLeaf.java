@@ -12,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Holds the blocks of one leaf until all are known and the smallest row kind can be chosen. */
+/**
+ * Holds the blocks of one leaf until all are known and the smallest container kind can be chosen.
+ */
 final class PendingLeaf {
   /** A long run is checked by one comparison with these. */
   private static final char[] CONSECUTIVE = new char[1200];
@@ -24,25 +26,29 @@ final class PendingLeaf {
   }
 
   /**
-   * The rows as bitmaps: word 0 of each of the 64 rows, then word 1 of each, and so on. A row's
-   * word for an offset is therefore at {@code (offset & -64) + row}. The length is a power of two.
+   * The containers as bitmaps: word 0 of each of the 64 containers, then word 1 of each, and so on.
+   * A container's word for an offset is therefore at {@code (offset & -64) + container}. The length
+   * is a power of two.
    */
   private long[] bits = new long[8 * FANOUT];
 
-  /** The rows once more, as array rows. One that is too long for that runs into the next. */
+  /**
+   * The containers once more, as array containers. One that is too long for that runs into the
+   * next.
+   */
   private byte[] lowBytes = new byte[0];
 
   private ByteBuffer lowWords = ByteBuffer.wrap(lowBytes);
 
-  /** Each row's first offset, with its last in the upper half. */
+  /** Each container's first offset, with its last in the upper half. */
   private final int[] ends = new int[FANOUT];
 
   private long mask;
-  private int rows;
+  private int containers;
   private int highestOffset;
-  private int longestRow;
+  private int longestContainer;
 
-  /** Zero while every row is one run of consecutive offsets. */
+  /** Zero while every container is one run of consecutive offsets. */
   private int gaps;
 
   long mask() {
@@ -69,23 +75,23 @@ final class PendingLeaf {
       valid = setOffsets(offsets, from, count, last);
     }
     if (!valid) {
-      for (int at = rows; at < bits.length; at += FANOUT) {
+      for (int at = containers; at < bits.length; at += FANOUT) {
         bits[at] = 0;
       }
       return false;
     }
-    ends[rows++] = last << 16 | first;
+    ends[containers++] = last << 16 | first;
     mask |= 1L << block;
     highestOffset = Math.max(highestOffset, last);
-    longestRow = Math.max(longestRow, count);
+    longestContainer = Math.max(longestContainer, count);
     gaps |= missing;
     return true;
   }
 
   /** Keeps each word in a register: reading it back would wait for the write before. */
   private boolean setOffsets(char[] offsets, int from, int count, int last) {
-    int list = rows * MAX_ARRAY;
-    long padding = (last & 0xFF) * Rows.LOW_BITS;
+    int list = containers * MAX_ARRAY;
+    long padding = (last & 0xFF) * Containers.LOW_BITS;
     lowWords.putLong(list, padding).putLong(list + Long.BYTES, padding);
     int previous = 0;
     int wordEnd = Long.SIZE;
@@ -108,102 +114,107 @@ final class PendingLeaf {
     return true;
   }
 
-  /** An offset that is out of order may be too large, but it too must stay within the new row. */
+  /**
+   * An offset that is out of order may be too large, but it too must stay within the new container.
+   */
   private int placeOf(int offset) {
-    return ((offset & -Long.SIZE) + rows) & (bits.length - 1);
+    return ((offset & -Long.SIZE) + containers) & (bits.length - 1);
   }
 
   private void setRun(int first, int last) {
     for (int base = first & -Long.SIZE; base <= last; base += Long.SIZE) {
-      bits[base + rows] = -1;
+      bits[base + containers] = -1;
     }
     bits[placeOf(first)] &= -1L << first;
     bits[placeOf(last)] &= -1L >>> ~last;
   }
 
-  /** Appends the rows to the image, empties this leaf, and returns its word. */
+  /** Appends the containers to the image, empties this leaf, and returns its word. */
   long flushTo(Staging image) {
     int kind = chooseKind();
-    int rowBytes = rowBytes(kind);
+    int containerBytes = containerBytes(kind);
     long address = image.size();
-    int at = image.extend(rows * rowBytes);
+    int at = image.extend(containers * containerBytes);
     if (kind == BITMAP) {
-      // A row's last word may run into the next row, whose first word must be written later.
+      // A container's last word may run into the next container, whose first word must be written
+      // later.
       for (int base = highestOffset & -Long.SIZE; base >= 0; base -= Long.SIZE) {
-        moveWords(base, image.buffer(), at + base / Byte.SIZE, rowBytes);
+        moveWords(base, image.buffer(), at + base / Byte.SIZE, containerBytes);
       }
     } else {
       if (kind == ARRAY) {
-        writeArrays(image.buffer(), at, rowBytes);
+        writeArrays(image.buffer(), at, containerBytes);
       } else if (kind == WIDE_ARRAY) {
-        writeWideArrays(image.buffer(), at, rowBytes);
+        writeWideArrays(image.buffer(), at, containerBytes);
       } else {
-        writeRuns(image.buffer(), at, rowBytes);
+        writeRuns(image.buffer(), at, containerBytes);
       }
       clearBits();
     }
     mask = 0;
-    rows = 0;
+    containers = 0;
     highestOffset = 0;
-    longestRow = 0;
+    longestContainer = 0;
     gaps = 0;
-    return Layout.leafWord(address, rowBytes, kind) | Layout.EXISTS;
+    return Layout.leafWord(address, containerBytes, kind) | Layout.EXISTS;
   }
 
   private int chooseKind() {
     boolean narrow = highestOffset <= Layout.MAX_NARROW_OFFSET;
-    if (gaps == 0 && longestRow > 1) {
+    if (gaps == 0 && longestContainer > 1) {
       return narrow ? RUN : WIDE_RUN;
     }
     // A bitmap is the fastest to test, and a mix of kinds costs mispredicted branches, so an array
     // must be less than half its size.
-    int array = narrow && longestRow <= MAX_ARRAY ? ARRAY : WIDE_ARRAY;
-    return 2 * rowBytes(array) < rowBytes(BITMAP) ? array : BITMAP;
+    int array = narrow && longestContainer <= MAX_ARRAY ? ARRAY : WIDE_ARRAY;
+    return 2 * containerBytes(array) < containerBytes(BITMAP) ? array : BITMAP;
   }
 
-  private int rowBytes(int kind) {
+  private int containerBytes(int kind) {
     return switch (kind) {
       case BITMAP -> highestOffset / Byte.SIZE + 1;
       case RUN -> 2;
-      case ARRAY -> longestRow;
+      case ARRAY -> longestContainer;
       case WIDE_RUN -> 2 * Character.BYTES;
-      default -> longestRow * Character.BYTES;
+      default -> longestContainer * Character.BYTES;
     };
   }
 
-  private void moveWords(int base, ByteBuffer target, int at, int rowBytes) {
-    for (int row = 0; row < rows; row++) {
-      target.putLong(at + row * rowBytes, bits[base + row]);
-      bits[base + row] = 0;
+  private void moveWords(int base, ByteBuffer target, int at, int containerBytes) {
+    for (int container = 0; container < containers; container++) {
+      target.putLong(at + container * containerBytes, bits[base + container]);
+      bits[base + container] = 0;
     }
   }
 
-  private void writeRuns(ByteBuffer target, int at, int rowBytes) {
-    for (int row = 0; row < rows; row++) {
-      long run = ((long) (ends[row] >>> 16) << (4 * rowBytes)) | (ends[row] & 0xFFFF);
-      target.putLong(at + row * rowBytes, run);
+  private void writeRuns(ByteBuffer target, int at, int containerBytes) {
+    for (int container = 0; container < containers; container++) {
+      long run =
+          ((long) (ends[container] >>> 16) << (4 * containerBytes)) | (ends[container] & 0xFFFF);
+      target.putLong(at + container * containerBytes, run);
     }
   }
 
-  private void writeArrays(ByteBuffer target, int at, int rowBytes) {
-    int tail = Math.max(rowBytes - Long.BYTES, 0);
-    for (int row = 0; row < rows; row++) {
-      target.putLong(at + row * rowBytes, lowWords.getLong(row * MAX_ARRAY));
-      target.putLong(at + row * rowBytes + tail, lowWords.getLong(row * MAX_ARRAY + tail));
+  private void writeArrays(ByteBuffer target, int at, int containerBytes) {
+    int tail = Math.max(containerBytes - Long.BYTES, 0);
+    for (int container = 0; container < containers; container++) {
+      target.putLong(at + container * containerBytes, lowWords.getLong(container * MAX_ARRAY));
+      target.putLong(
+          at + container * containerBytes + tail, lowWords.getLong(container * MAX_ARRAY + tail));
     }
   }
 
-  private void writeWideArrays(ByteBuffer target, int at, int rowBytes) {
-    for (int row = 0; row < rows; row++) {
-      int last = ends[row] >>> 16;
-      int next = at + row * rowBytes;
-      for (int base = ends[row] & 0xFFFF & -Long.SIZE; base <= last; base += Long.SIZE) {
-        for (long word = bits[base + row]; word != 0; word &= word - 1) {
+  private void writeWideArrays(ByteBuffer target, int at, int containerBytes) {
+    for (int container = 0; container < containers; container++) {
+      int last = ends[container] >>> 16;
+      int next = at + container * containerBytes;
+      for (int base = ends[container] & 0xFFFF & -Long.SIZE; base <= last; base += Long.SIZE) {
+        for (long word = bits[base + container]; word != 0; word &= word - 1) {
           target.putChar(next, (char) (base + Long.numberOfTrailingZeros(word)));
           next += Character.BYTES;
         }
       }
-      for (; next < at + (row + 1) * rowBytes; next += Character.BYTES) {
+      for (; next < at + (container + 1) * containerBytes; next += Character.BYTES) {
         target.putChar(next, (char) last);
       }
     }
@@ -211,7 +222,7 @@ final class PendingLeaf {
 
   private void clearBits() {
     for (int base = 0; base <= highestOffset; base += Long.SIZE) {
-      Arrays.fill(bits, base, base + rows, 0);
+      Arrays.fill(bits, base, base + containers, 0);
     }
   }
 }

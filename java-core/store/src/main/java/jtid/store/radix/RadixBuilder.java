@@ -6,7 +6,10 @@ import jtid.store.Memory;
 import jtid.store.TidStore;
 import jtid.store.Tids;
 
-/** Writes each leaf's rows as soon as a later leaf begins, and the tree above them when sealed. */
+/**
+ * Writes each leaf's containers as soon as a later leaf begins, and the tree above them when
+ * sealed.
+ */
 final class RadixBuilder implements AnyOrderBuilder.Ascending {
   private final Appender image;
   private final Staging staged;

@@ -19,8 +19,8 @@ final class RadixCursor implements BlockCursor {
   private int nextRootNode;
 
   private int kind;
-  private int rowBytes;
-  private long nextRow;
+  private int containerBytes;
+  private long nextContainer;
   private int block;
 
   RadixCursor(RadixStore store, Tree tree) {
@@ -38,8 +38,8 @@ final class RadixCursor implements BlockCursor {
       return 0;
     }
     block = takeChildKey(0);
-    int end = decodeRow(nextRow, offsets, from);
-    nextRow += rowBytes;
+    int end = decodeContainer(nextContainer, offsets, from);
+    nextContainer += containerBytes;
     return end - from;
   }
 
@@ -54,8 +54,8 @@ final class RadixCursor implements BlockCursor {
     }
     long word = nextChild[0];
     kind = Layout.kind(word);
-    rowBytes = Layout.rowBytes(word);
-    nextRow = Layout.rowAddress(word);
+    containerBytes = Layout.containerBytes(word);
+    nextContainer = Layout.containerAddress(word);
     return true;
   }
 
@@ -89,7 +89,7 @@ final class RadixCursor implements BlockCursor {
     return keys[level] << LEVEL_BITS | Long.numberOfTrailingZeros(mask);
   }
 
-  private int decodeRow(long at, char[] offsets, int from) {
+  private int decodeContainer(long at, char[] offsets, int from) {
     if (kind == Layout.BITMAP) {
       return decodeBitmap(at, offsets, from);
     }
@@ -98,8 +98,8 @@ final class RadixCursor implements BlockCursor {
     }
     long head = tree.image.word(at);
     int end = from;
-    int last = Rows.runLast(head, rowBytes);
-    for (int offset = Rows.runFirst(head, rowBytes); offset <= last; offset++) {
+    int last = Containers.runLast(head, containerBytes);
+    for (int offset = Containers.runFirst(head, containerBytes); offset <= last; offset++) {
       offsets[end++] = (char) offset;
     }
     return end;
@@ -110,12 +110,12 @@ final class RadixCursor implements BlockCursor {
     int start = 0;
     do {
       long bits = tree.image.word(at + start);
-      bits &= -1L >>> (Byte.SIZE * Math.max(start + Long.BYTES - rowBytes, 0));
+      bits &= -1L >>> (Byte.SIZE * Math.max(start + Long.BYTES - containerBytes, 0));
       for (; bits != 0; bits &= bits - 1) {
         offsets[end++] = (char) (start * Byte.SIZE + Long.numberOfTrailingZeros(bits));
       }
       start += Long.BYTES;
-    } while (start < rowBytes);
+    } while (start < containerBytes);
     return end;
   }
 
@@ -125,7 +125,7 @@ final class RadixCursor implements BlockCursor {
     int offsetMask = ~(-1 << (Byte.SIZE * width));
     int end = from;
     int previous = 0;
-    for (int i = 0; i < rowBytes; i += width) {
+    for (int i = 0; i < containerBytes; i += width) {
       int offset = (int) tree.image.word(at + i) & offsetMask;
       offsets[end] = (char) offset;
       end += (previous - offset) >>> 31;

@@ -37,12 +37,12 @@ final class RadixStore implements TidStore, BlockBitmaps {
   }
 
   @Override
-  public int markDead(long[] tids, int count, byte[] verdicts) {
+  public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
-    Objects.checkFromIndexSize(0, count, Math.min(tids.length, verdicts.length));
+    Objects.checkFromIndexSize(0, count, Math.min(tids.length, results.length));
     return count <= REACH || mostlyRepeatBlocks(tids, count)
-        ? clustered.markDead(tids, count, verdicts)
-        : scattered.markDead(tids, count, verdicts);
+        ? clustered.markDead(tids, count, results)
+        : scattered.markDead(tids, count, results);
   }
 
   /** Samples a few places of the batch. */
@@ -60,8 +60,8 @@ final class RadixStore implements TidStore, BlockBitmaps {
     checkOpen();
     Objects.checkFromIndexSize(0, Math.multiplyExact(blocks, words), bitmaps.length);
     for (int i = 0; i < blocks; i++) {
-      long row = tree.row(Integer.toUnsignedLong(firstBlock) + i);
-      RowBitmap.write(tree.image, row, bitmaps, i * words, words);
+      long container = tree.container(Integer.toUnsignedLong(firstBlock) + i);
+      ContainerBitmap.write(tree.image, container, bitmaps, i * words, words);
     }
   }
 
@@ -69,7 +69,7 @@ final class RadixStore implements TidStore, BlockBitmaps {
   public boolean holdsAnyOf(int firstBlock, int blocks) {
     checkOpen();
     long first = Integer.toUnsignedLong(firstBlock);
-    return tree.anyRow(first, first + blocks - 1);
+    return tree.anyContainer(first, first + blocks - 1);
   }
 
   @Override

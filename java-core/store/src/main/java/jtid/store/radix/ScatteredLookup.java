@@ -3,12 +3,12 @@ package jtid.store.radix;
 import jtid.store.Tids;
 
 /**
- * Judges TIDs of unrelated blocks. It works out all their addresses first and reads them
+ * Looks up TIDs of unrelated blocks. It works out all their addresses first and reads them
  * afterwards: that loop is short and its turns are independent, so their cache misses overlap.
  *
- * <p>The loops take every row for one of the store's commonest kind, and so neither branch nor
- * call. They mark the places of other rows, whose TIDs are judged again at the end. A TID without a
- * row gets the place 0, where the image holds zeroes.
+ * <p>The loops take every container for one of the store's commonest kind, and so neither branch
+ * nor call. They mark the places of other containers, whose TIDs are looked up again at the end. A
+ * TID without a container gets the place 0, where the image holds zeroes.
  */
 final class ScatteredLookup {
   /** The most TIDs in one call. */
@@ -20,10 +20,10 @@ final class ScatteredLookup {
   private final Tree tree;
   private final Image image;
 
-  /** For each TID in turn: a node on the way down, then its row or its bit. */
+  /** For each TID in turn: a node on the way down, then its container or its bit. */
   private final long[] places = new long[STRIDE];
 
-  /** The first and the last eight bytes of each array row. */
+  /** The first and the last eight bytes of each array container. */
   private final long[] heads = new long[STRIDE];
 
   private final long[] tails = new long[STRIDE];
@@ -33,30 +33,28 @@ final class ScatteredLookup {
     image = tree.image;
   }
 
-  int markDead(long[] tids, int length, byte[] verdicts) {
+  int markDead(long[] tids, int length, byte[] results) {
     for (int level = tree.depth; level > 0; level--) {
       descend(level, tids, length);
     }
     int kind = tree.commonestKind();
     if (kind == Layout.BITMAP) {
       long marks = findBits(tids, length);
-      int dead = readBits(length, verdicts);
+      int dead = readBits(length, results);
       long odd = -1L << KIND_TO_TOP;
-      return (marks & odd) == 0 ? dead : dead + correct(odd, tids, length, verdicts);
+      return (marks & odd) == 0 ? dead : dead + correct(odd, tids, length, results);
     }
-    long marks = findRows(kind, tids, length);
+    long marks = findContainers(kind, tids, length);
     int dead;
     if (kind == Layout.ARRAY) {
       readArrays(length);
-      dead = testArrays(tids, length, verdicts);
+      dead = testArrays(tids, length, results);
     } else if (kind == Layout.RUN) {
-      dead = testRuns(tids, length, verdicts);
+      dead = testRuns(tids, length, results);
     } else {
-      return testAnyRows(kind, tids, length, verdicts);
+      return testAnyContainers(kind, tids, length, results);
     }
-    return Layout.kind(marks) == 0
-        ? dead
-        : dead + correct(Layout.KIND_MASK, tids, length, verdicts);
+    return Layout.kind(marks) == 0 ? dead : dead + correct(Layout.KIND_MASK, tids, length, results);
   }
 
   private void descend(int level, long[] tids, int length) {
@@ -67,7 +65,7 @@ final class ScatteredLookup {
     }
   }
 
-  /** Finds the number of the image's bit that holds each verdict. Returns all places ORed. */
+  /** Finds the number of the image's bit that holds each result. Returns all places ORed. */
   private long findBits(long[] tids, int length) {
     boolean flat = tree.depth == 0;
     long marks = 0;
@@ -77,29 +75,31 @@ final class ScatteredLookup {
       long word = tree.word(leaf);
       // The block's own bit becomes the sign, with the blocks before it below.
       long upToBlock = tree.mask(leaf) << ~(tid >>> 16);
-      long rowBits = Layout.rowBits(word);
-      long fromRowEnd = (tid & Tids.MAX_OFFSET) - rowBits;
+      long containerBits = Layout.containerBits(word);
+      long fromContainerEnd = (tid & Tids.MAX_OFFSET) - containerBits;
       long bit =
-          Layout.rowAddress(word) * Byte.SIZE + fromRowEnd + Long.bitCount(upToBlock) * rowBits;
-      places[i] = (bit & ((upToBlock & fromRowEnd) >> 63)) | (word << KIND_TO_TOP);
+          Layout.containerAddress(word) * Byte.SIZE
+              + fromContainerEnd
+              + Long.bitCount(upToBlock) * containerBits;
+      places[i] = (bit & ((upToBlock & fromContainerEnd) >> 63)) | (word << KIND_TO_TOP);
       marks |= word;
     }
     return marks << KIND_TO_TOP;
   }
 
-  private int readBits(int length, byte[] verdicts) {
+  private int readBits(int length, byte[] results) {
     int dead = 0;
     for (int i = 0; i < length; i++) {
       long bit = places[i];
-      int verdict = (int) (image.word((bit >>> 3) & -Long.BYTES) >>> bit) & 1;
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = (int) (image.word((bit >>> 3) & -Long.BYTES) >>> bit) & 1;
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }
 
-  /** Finds each row, with its kind XORed with {@code kind}. Returns all places ORed. */
-  private long findRows(int kind, long[] tids, int length) {
+  /** Finds each container, with its kind XORed with {@code kind}. Returns all places ORed. */
+  private long findContainers(int kind, long[] tids, int length) {
     boolean flat = tree.depth == 0;
     long marks = 0;
     for (int i = 0; i < length; i++) {
@@ -107,7 +107,7 @@ final class ScatteredLookup {
       long leaf = flat ? tree.flatLeaf(tid) : places[i];
       long word = tree.word(leaf);
       long upToBlock = tree.mask(leaf) << ~(tid >>> 16);
-      long skipped = Long.bitCount(upToBlock << 1) * (word & Layout.ROW_BYTES_MASK);
+      long skipped = Long.bitCount(upToBlock << 1) * (word & Layout.CONTAINER_BYTES_MASK);
       places[i] = ((word ^ kind) + (skipped << 16)) & (upToBlock >> 63);
       marks |= places[i];
     }
@@ -116,53 +116,57 @@ final class ScatteredLookup {
 
   private void readArrays(int length) {
     for (int i = 0; i < length; i++) {
-      long row = places[i];
-      heads[i] = image.word(Layout.rowAddress(row));
-      tails[i] = image.word(Layout.rowAddress(row) + Rows.tailStart(row));
+      long container = places[i];
+      heads[i] = image.word(Layout.containerAddress(container));
+      tails[i] = image.word(Layout.containerAddress(container) + Containers.tailStart(container));
     }
   }
 
-  private int testArrays(long[] tids, int length, byte[] verdicts) {
+  private int testArrays(long[] tids, int length, byte[] results) {
     int dead = 0;
     for (int i = 0; i < length; i++) {
-      int verdict = Rows.inArray(places[i], heads[i], tails[i], Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = Containers.inArray(places[i], heads[i], tails[i], Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }
 
-  private int testRuns(long[] tids, int length, byte[] verdicts) {
+  private int testRuns(long[] tids, int length, byte[] results) {
     int dead = 0;
     for (int i = 0; i < length; i++) {
-      long row = places[i];
-      long head = image.word(Layout.rowAddress(row));
-      int inRun = Rows.inRun(Rows.runFirst(head, 2), Rows.runLast(head, 2), Tids.offset(tids[i]));
-      int verdict = inRun & Layout.presence(row);
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      long container = places[i];
+      long head = image.word(Layout.containerAddress(container));
+      int inRun =
+          Containers.inRun(
+              Containers.runFirst(head, 2), Containers.runLast(head, 2), Tids.offset(tids[i]));
+      int result = inRun & Layout.presence(container);
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }
 
-  private int testAnyRows(int kind, long[] tids, int length, byte[] verdicts) {
+  private int testAnyContainers(int kind, long[] tids, int length, byte[] results) {
     int dead = 0;
     for (int i = 0; i < length; i++) {
-      int verdict = Rows.test(image, places[i] ^ kind, Tids.offset(tids[i]));
-      verdicts[i] = (byte) verdict;
-      dead += verdict;
+      int result = Containers.test(image, places[i] ^ kind, Tids.offset(tids[i]));
+      results[i] = (byte) result;
+      dead += result;
     }
     return dead;
   }
 
-  /** Judges again where a place has one of the {@code odd} bits. Returns the change in the dead. */
-  private int correct(long odd, long[] tids, int length, byte[] verdicts) {
+  /**
+   * Looks up again where a place has one of the {@code odd} bits. Returns the change in the dead.
+   */
+  private int correct(long odd, long[] tids, int length, byte[] results) {
     int change = 0;
     for (int i = 0; i < length; i++) {
       if ((places[i] & odd) != 0) {
-        int verdict = tree.test(tids[i]);
-        change += verdict - verdicts[i];
-        verdicts[i] = (byte) verdict;
+        int result = tree.test(tids[i]);
+        change += result - results[i];
+        results[i] = (byte) result;
       }
     }
     return change;

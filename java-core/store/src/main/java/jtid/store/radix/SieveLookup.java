@@ -18,23 +18,23 @@ final class SieveLookup {
   private final ScatteredLookup scattered;
   private final long[] passed = new long[STRIDE / Long.SIZE];
   private final long[] candidates = new long[STRIDE];
-  private final byte[] candidateVerdicts = new byte[STRIDE];
+  private final byte[] candidateResults = new byte[STRIDE];
 
   SieveLookup(Tree tree) {
     this.tree = tree;
     scattered = new ScatteredLookup(tree);
   }
 
-  int markDead(long[] tids, int count, byte[] verdicts) {
+  int markDead(long[] tids, int count, byte[] results) {
     int dead = 0;
     for (int from = 0; from < count; from += STRIDE) {
       int length = Math.min(STRIDE, count - from);
       if (mostPass(tids, from, length)) {
         System.arraycopy(tids, from, candidates, 0, length);
-        dead += scattered.markDead(candidates, length, candidateVerdicts);
-        System.arraycopy(candidateVerdicts, 0, verdicts, from, length);
+        dead += scattered.markDead(candidates, length, candidateResults);
+        System.arraycopy(candidateResults, 0, results, from, length);
       } else {
-        dead += markSifted(tids, from, length, verdicts);
+        dead += markSifted(tids, from, length, results);
       }
     }
     return dead;
@@ -48,7 +48,7 @@ final class SieveLookup {
     return 2 * passing > SAMPLES;
   }
 
-  private int markSifted(long[] tids, int from, int length, byte[] verdicts) {
+  private int markSifted(long[] tids, int from, int length, byte[] results) {
     int kept = 0;
     for (int at = 0; at < length; at += Long.SIZE) {
       long bits = sift(tids, from + at, Math.min(Long.SIZE, length - at));
@@ -56,10 +56,10 @@ final class SieveLookup {
       kept = keep(bits, tids, from + at, kept);
     }
 
-    Arrays.fill(verdicts, from, from + length, (byte) 0);
-    int dead = kept == 0 ? 0 : scattered.markDead(candidates, kept, candidateVerdicts);
+    Arrays.fill(results, from, from + length, (byte) 0);
+    int dead = kept == 0 ? 0 : scattered.markDead(candidates, kept, candidateResults);
     for (int at = 0, taken = 0; dead > 0 && at < length; at += Long.SIZE) {
-      taken = handBack(passed[at / Long.SIZE], taken, verdicts, from + at);
+      taken = handBack(passed[at / Long.SIZE], taken, results, from + at);
     }
     return dead;
   }
@@ -82,10 +82,10 @@ final class SieveLookup {
     return next;
   }
 
-  private int handBack(long bits, int taken, byte[] verdicts, int from) {
+  private int handBack(long bits, int taken, byte[] results, int from) {
     int next = taken;
     for (long left = bits; left != 0; left &= left - 1) {
-      verdicts[from + Long.numberOfTrailingZeros(left)] = candidateVerdicts[next++];
+      results[from + Long.numberOfTrailingZeros(left)] = candidateResults[next++];
     }
     return next;
   }

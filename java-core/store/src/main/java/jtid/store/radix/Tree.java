@@ -16,7 +16,7 @@ final class Tree {
   final int depth;
   final long tids;
   final long emptyNode;
-  private final long missingRow;
+  private final long missingContainer;
   private final int rootShift;
 
   Tree(MemorySegment bytes) {
@@ -32,12 +32,12 @@ final class Tree {
     depth = (int) image.word(footer + Layout.FOOTER_DEPTH);
     tids = image.word(footer + Layout.FOOTER_TIDS);
     emptyNode = root + (long) rootNodes * NODE_BYTES;
-    missingRow = word(emptyNode);
+    missingContainer = word(emptyNode);
     rootShift = (depth + 1) * LEVEL_BITS;
   }
 
   int commonestKind() {
-    return Layout.kind(missingRow);
+    return Layout.kind(missingContainer);
   }
 
   /** Returns the address of the root node above a block, or of the empty node. */
@@ -55,8 +55,8 @@ final class Tree {
     return root + Math.min((key - firstKey) & Integer.MAX_VALUE, rootNodes) * (long) NODE_BYTES;
   }
 
-  /** Says whether any block from {@code first} to {@code last} has a row. */
-  boolean anyRow(long first, long last) {
+  /** Says whether any block from {@code first} to {@code last} has a container. */
+  boolean anyContainer(long first, long last) {
     for (long block = first; block <= last; block = (block | (Layout.FANOUT - 1)) + 1) {
       long following = mask(leaf(block)) >>> block;
       if (following != 0) {
@@ -84,14 +84,15 @@ final class Tree {
   }
 
   /**
-   * Returns the block's row as {@link Layout#row} does; ask {@link Layout#exists} first. A missing
-   * row looks like the commonest kind, so that a branch on the kind is predictable.
+   * Returns the block's container as {@link Layout#container} does; ask {@link Layout#exists}
+   * first. A missing container looks like the commonest kind, so that a branch on the kind is
+   * predictable.
    */
-  long row(long block) {
+  long container(long block) {
     long leaf = leaf(block);
     long mask = mask(leaf);
-    long row = Layout.row(mask, word(leaf), block);
-    return missingRow ^ ((missingRow ^ row) & -((mask >>> block) & 1));
+    long container = Layout.container(mask, word(leaf), block);
+    return missingContainer ^ ((missingContainer ^ container) & -((mask >>> block) & 1));
   }
 
   long mask(long node) {
@@ -107,7 +108,7 @@ final class Tree {
 
   /** Returns 1 if the TID is in the store, or else 0. */
   int test(long tid) {
-    return Rows.test(image, row(tid >>> 16), Tids.offset(tid));
+    return Containers.test(image, container(tid >>> 16), Tids.offset(tid));
   }
 
   long word(long node) {

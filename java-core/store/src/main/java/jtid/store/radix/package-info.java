@@ -1,9 +1,10 @@
 /**
  * A radix tree over the block number, laid out for lookups in batches.
  *
- * <p>A leaf covers 64 blocks. Its mask says exactly which of them have dead TIDs, and the rows of
- * those all have one length, so a population count turns a block into its row's address. Unless the
- * blocks lie far apart, the leaves form one flat array and a lookup costs two dependent loads.
+ * <p>A leaf covers 64 blocks. Its mask says exactly which of them have dead TIDs, and the
+ * containers of those all have one length, so a population count turns a block into its container's
+ * address. Unless the blocks lie far apart, the leaves form one flat array and a lookup costs two
+ * dependent loads.
  *
  * <p>The tree holds offsets, never pointers, and is written from front to back. The same bytes
  * therefore serve in local memory, shared memory and a mapped file, and a finished prefix can go to

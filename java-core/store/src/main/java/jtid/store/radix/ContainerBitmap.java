@@ -1,21 +1,22 @@
 package jtid.store.radix;
 
-/** Unpacks a row of any kind into the words of a bitmap. */
-final class RowBitmap {
-  private RowBitmap() {}
+/** Unpacks a container of any kind into the words of a bitmap. */
+final class ContainerBitmap {
+  private ContainerBitmap() {}
 
   /** Writes exactly {@code words} words, leaving out the offsets beyond them. */
-  static void write(Image image, long row, long[] bits, int from, int words) {
-    int kind = Layout.kind(row);
-    long at = Layout.rowAddress(row);
-    int bytes = Layout.rowBytes(row);
-    if (!Layout.exists(row)) {
+  static void write(Image image, long container, long[] bits, int from, int words) {
+    int kind = Layout.kind(container);
+    long at = Layout.containerAddress(container);
+    int bytes = Layout.containerBytes(container);
+    if (!Layout.exists(container)) {
       writeRun(1, 0, bits, from, words);
     } else if (kind == Layout.BITMAP) {
       copy(image, at, bytes, bits, from, words);
     } else if (kind == Layout.RUN || kind == Layout.WIDE_RUN) {
       long head = image.word(at);
-      writeRun(Rows.runFirst(head, bytes), Rows.runLast(head, bytes), bits, from, words);
+      writeRun(
+          Containers.runFirst(head, bytes), Containers.runLast(head, bytes), bits, from, words);
     } else {
       writeRun(1, 0, bits, from, words);
       addArray(image, at, bytes, kind == Layout.ARRAY ? 1 : Character.BYTES, bits, from, words);

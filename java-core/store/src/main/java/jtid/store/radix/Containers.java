@@ -1,33 +1,35 @@
 package jtid.store.radix;
 
-/** Tests one offset against one row. Each test returns 1 or 0 and, if narrow, doesn't branch. */
-final class Rows {
+/**
+ * Tests one offset against one container. Each test returns 1 or 0 and, if narrow, doesn't branch.
+ */
+final class Containers {
   static final long LOW_BITS = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
 
-  /** These two go by an array row's length. */
+  /** These two go by an array container's length. */
   private static final int LENGTHS = 2 * Layout.MAX_ARRAY;
 
   private static final long[] TAIL_STARTS = new long[LENGTHS];
-  private static final long[] FLAGS_IN_ROW = new long[LENGTHS];
+  private static final long[] FLAGS_IN_CONTAINER = new long[LENGTHS];
 
   static {
     for (int bytes = 1; bytes <= Layout.MAX_ARRAY; bytes++) {
       TAIL_STARTS[bytes] = Math.max(bytes - Long.BYTES, 0);
-      FLAGS_IN_ROW[bytes] = HIGH_BITS >>> (Byte.SIZE * Math.max(Long.BYTES - bytes, 0));
+      FLAGS_IN_CONTAINER[bytes] = HIGH_BITS >>> (Byte.SIZE * Math.max(Long.BYTES - bytes, 0));
     }
   }
 
-  private Rows() {}
+  private Containers() {}
 
-  static int test(Image image, long row, int offset) {
-    return testAnyRow(image, row, offset) & Layout.presence(row);
+  static int test(Image image, long container, int offset) {
+    return testAnyContainer(image, container, offset) & Layout.presence(container);
   }
 
-  private static int testAnyRow(Image image, long row, int offset) {
-    int kind = Layout.kind(row);
-    long at = Layout.rowAddress(row);
-    int bytes = Layout.rowBytes(row);
+  private static int testAnyContainer(Image image, long container, int offset) {
+    int kind = Layout.kind(container);
+    long at = Layout.containerAddress(container);
+    int bytes = Layout.containerBytes(container);
     if (kind == Layout.BITMAP) {
       return inBitmap(image, at, bytes, offset);
     }
@@ -36,7 +38,7 @@ final class Rows {
     }
     long head = image.word(at);
     if (kind == Layout.ARRAY) {
-      return inArray(row, head, image.word(at + tailStart(row)), offset);
+      return inArray(container, head, image.word(at + tailStart(container)), offset);
     }
     return inRun(runFirst(head, bytes), runLast(head, bytes), offset);
   }
@@ -59,15 +61,19 @@ final class Rows {
     return ~(offset - first | last - offset) >>> 31;
   }
 
-  /** Returns where an array row's last word starts. In a short row that is its first too. */
-  static long tailStart(long row) {
-    return TAIL_STARTS[((int) row >>> Byte.SIZE) & (LENGTHS - 1)];
+  /**
+   * Returns where an array container's last word starts. In a short container that is its first
+   * too.
+   */
+  static long tailStart(long container) {
+    return TAIL_STARTS[((int) container >>> Byte.SIZE) & (LENGTHS - 1)];
   }
 
-  static int inArray(long row, long head, long tail, int offset) {
+  static int inArray(long container, long head, long tail, int offset) {
     long wanted = offset * LOW_BITS;
     long flags = zeroBytes(head ^ wanted) | zeroBytes(tail ^ wanted);
-    int hits = Long.bitCount(flags & FLAGS_IN_ROW[((int) row >>> Byte.SIZE) & (LENGTHS - 1)]);
+    int hits =
+        Long.bitCount(flags & FLAGS_IN_CONTAINER[((int) container >>> Byte.SIZE) & (LENGTHS - 1)]);
     return (-hits & (offset - (Layout.MAX_NARROW_OFFSET + 1))) >>> 31;
   }
 
