@@ -99,9 +99,6 @@ report_contest(Comparison *comparison, const TableFigures *table, Relation index
     {
         const JtidComparedStore *contestant = &contest->contestants[i];
         const JtidStore *store = contestant->store;
-        bool in_java = store != NULL && store->kind->in_java;
-        bool java_per_tid = in_java && !store->kind->is_radix && contestant->lookup.decode == NULL;
-        int64 batches = contestant->lookup.batches + contestant->lookup.span.store_calls;
 
         jtid_add_result_row(
             comparison->fcinfo,
@@ -123,7 +120,7 @@ report_contest(Comparison *comparison, const TableFigures *table, Relation index
                 Int32GetDatum(table->index_passes[i]),
                 jtid_measured_datum(contestant->speedup.lowest),
                 jtid_measured_datum(contestant->speedup.highest),
-                Int64GetDatum(java_per_tid ? contest->index_tids : in_java * batches),
+                Int64GetDatum(store != NULL ? store->java_calls : 0),
                 jtid_measured_datum(table->heap_scan_ms),
                 Int64GetDatum(table->blocks),
                 Int64GetDatum(table->workload->dead_blocks),

@@ -141,6 +141,7 @@ java_store_contains(ItemPointer tid, void *store)
                         ->CallNonvirtualBooleanMethodA(self->env, self->hosted, hosted.type,
                                                        hosted.contains, &packed);
 
+    self->base.java_calls++;
     jtid_jvm_check(self->env);
     return dead;
 }
@@ -154,6 +155,7 @@ jtid_java_store_lookup(JtidStore *store, int count)
                     ->CallNonvirtualIntMethodA(self->env, self->hosted, hosted.type, hosted.lookup,
                                                &argument);
 
+    self->base.java_calls++;
     jtid_jvm_check(self->env);
     return dead;
 }
@@ -167,6 +169,7 @@ jtid_java_store_bitmaps(JtidStore *store, BlockNumber first, int blocks)
     (*self->env)
         ->CallNonvirtualVoidMethodA(self->env, self->hosted, hosted.type, hosted.bitmaps,
                                     arguments);
+    self->base.java_calls++;
     jtid_jvm_check(self->env);
 }
 
@@ -178,6 +181,7 @@ jtid_java_store_holds_any_of(JtidStore *store, BlockNumber first, int blocks)
                          ->CallBooleanMethod(self->env, self->hosted, hosted.holds_any_of,
                                              (jint) first, (jint) blocks);
 
+    self->base.java_calls++;
     jtid_jvm_check(self->env);
     return holds;
 }

@@ -136,6 +136,7 @@ struct JtidStore
     JtidTidBatch *batch; /* only where there is a lookup method */
     int64 tids;
     int64 blocks;
+    int64 java_calls;  /* lookups that have crossed into Java */
     Size memory_bytes; /* what it has allocated now, without what it has spilled */
     Size spilled_bytes;
     bool spills;               /* it is keeping to work_bytes by itself */

@@ -90,7 +90,10 @@ begin_lookup(JtidComparedStore *contestant, Relation index, Replay *replay)
 {
     replay->next = 0;
     if (contestant->store != NULL)
+    {
+        contestant->store->java_calls = 0;
         jtid_index_lookup_begin(&contestant->lookup, contestant->store, index);
+    }
     else
         contestant->lookup =
             (JtidIndexLookup){.callback = replay_verdict, .state = replay, .path = "replay"};

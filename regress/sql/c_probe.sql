@@ -1,5 +1,6 @@
 -- Under GIN, C code reads the radix store's bytes; under btree, Java does. compare raises an error
 -- if either differs from the built-in store on any TID. Rows of one NULL fill a page to offset 291.
+-- java_calls counts the calls that were really made, so it is 0 only if C did the reading.
 CREATE TABLE narrow (tags int[]) WITH (autovacuum_enabled = off);
 CREATE INDEX ON narrow (tags);
 CREATE INDEX ON narrow USING gin (tags);
@@ -7,7 +8,7 @@ CREATE VIEW positions AS SELECT ctid AS t, block_of(ctid) AS block, item_of(ctid
 INSERT INTO narrow SELECT NULL FROM generate_series(1, 291 * 64 * 7);
 SELECT max(ctid) FROM narrow;
 
--- Each leaf of 64 blocks gets another kind of row. Every fifth block stays clean.
+-- Each leaf of 64 blocks gets another kind of container. Every fifth block stays clean.
 CREATE TEMP TABLE deleted AS WITH gone AS (
     DELETE FROM positions WHERE block % 5 <> 2 AND CASE block / 64
         WHEN 0 THEN hashtid(t) % 3 = 0                           -- bitmaps
@@ -20,7 +21,8 @@ CREATE TEMP TABLE deleted AS WITH gone AS (
     RETURNING block) TABLE gone;
 CALL await_death();
 SELECT block / 64 AS leaf, count(*) > 0 AS has_dead FROM deleted GROUP BY 1 ORDER BY 1;
-SELECT access_method, store, lookup_path, index_tids, matched = (SELECT count(*) FROM deleted) AS found_all
+SELECT access_method, store, lookup_path, index_tids, matched = (SELECT count(*) FROM deleted) AS found_all,
+    java_calls > 0 AS called_java
 FROM jtid.compare('narrow', '{builtin,radix,radix_shared}', 1);
 DROP VIEW positions;
 DROP TABLE narrow;
@@ -30,6 +32,6 @@ CREATE TEMP TABLE sparse (id int PRIMARY KEY, pad char(500)) WITH (fillfactor = 
 INSERT INTO sparse SELECT i, '' FROM generate_series(0, 4399) i;
 SELECT max(ctid) FROM sparse;
 DELETE FROM sparse WHERE id = 4100;
-SELECT store, lookup_path, dead_tids, matched FROM jtid.compare('sparse', runs => 1);
+SELECT store, lookup_path, dead_tids, matched, java_calls FROM jtid.compare('sparse', runs => 1);
 DELETE FROM sparse WHERE id IN (70, 127, 2000);
-SELECT store, lookup_path, dead_tids, matched FROM jtid.compare('sparse', runs => 1);
+SELECT store, lookup_path, dead_tids, matched, java_calls FROM jtid.compare('sparse', runs => 1);
