@@ -9,6 +9,7 @@ import java.util.Set;
 import jtid.cli.bench.run.Part;
 import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.run.Variant;
+import jtid.cli.bench.tables.SetupFile;
 import jtid.cli.console.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -21,7 +22,8 @@ final class BenchOptions {
 
   @Parameters(
       paramLabel = "WORKLOAD",
-      description = "A workload's name, or a group: patterns, tables, index-types. Default: all.")
+      description =
+          "A workload's name, or a group: patterns, tables, index-types, production, sweep, autovacuum. Default: the first four groups.")
   List<String> workloads = new ArrayList<>();
 
   @Option(
@@ -43,6 +45,14 @@ final class BenchOptions {
       description =
           "Stores to hold against builtin, or all. Default: all for patterns, radix for tables.")
   List<String> stores = new ArrayList<>();
+
+  @Option(
+      names = "--contestants",
+      split = ",",
+      paramLabel = "NAME",
+      description =
+          "Vacuums to hold against stock, in place of the usual ones: stock_wal_2ms, auto, or stores.")
+  List<String> contestants = new ArrayList<>();
 
   @Option(
       names = "--parts",
@@ -68,6 +78,12 @@ final class BenchOptions {
   List<String> assignments = new ArrayList<>();
 
   @Option(
+      names = "--pgbench",
+      paramLabel = "TPS",
+      description = "Run pgbench at this rate beside each vacuum, and report its latency.")
+  int pgbenchRate;
+
+  @Option(
       names = "--setup",
       paramLabel = "FILE.sql",
       description = "Measure the tables that this psql script builds and churns.")
@@ -80,6 +96,9 @@ final class BenchOptions {
     }
     if (runs < 1) {
       throw new Failure("--runs must be at least 1");
+    }
+    if (pgbenchRate < 0) {
+      throw new Failure("--pgbench takes transactions per second, such as 200");
     }
     if (!parallel.stream()
         .allMatch(
@@ -95,15 +114,23 @@ final class BenchOptions {
     Selection selection =
         new Selection(
             parts.stream().anyMatch(Part::isLookup) ? named.patterns() : List.of(),
-            parts.stream().allMatch(Part::isLookup) ? List.of() : named.tables());
+            named.tables().stream().filter(table -> parts.stream().anyMatch(table::has)).toList());
     if (selection.patterns().isEmpty() && selection.tables().isEmpty()) {
       throw new Failure(
-          "--parts leaves nothing to run: patterns have ordered, shuffled and sorted, tables have scan and vacuum");
+          "--parts leaves nothing to run: patterns have ordered, shuffled and sorted, tables have vacuum, and the groups tables and index-types have scan");
     }
     return selection;
   }
 
   Plan plan() {
-    return new Plan(scale, runs, parts, stores, Variant.combinations(assignments), parallel);
+    return new Plan(
+        scale,
+        runs,
+        parts,
+        stores,
+        Variant.combinations(assignments),
+        parallel,
+        contestants,
+        pgbenchRate);
   }
 }

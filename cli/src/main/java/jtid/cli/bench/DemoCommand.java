@@ -4,8 +4,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import jtid.cli.bench.render.VacuumSections;
 import jtid.cli.bench.run.Variant;
 import jtid.cli.bench.server.Throwaway;
+import jtid.cli.bench.tables.BuiltTables;
+import jtid.cli.bench.tables.ProductionTables;
+import jtid.cli.bench.tables.TableBuilder;
+import jtid.cli.bench.tables.TableWorkload;
+import jtid.cli.bench.vacuum.Contestant;
+import jtid.cli.bench.vacuum.IndexScans;
+import jtid.cli.bench.vacuum.VacuumResult;
+import jtid.cli.bench.vacuum.VacuumRounds;
 import jtid.cli.console.Progress;
 import jtid.cli.measure.IndexScan;
 import jtid.cli.measure.Speedup;
@@ -25,6 +34,8 @@ import picocli.CommandLine.Option;
     description = "Compare radix with the built-in store on a real table, on a throwaway server.")
 public final class DemoCommand implements Callable<Integer> {
   private static final List<String> STORES = List.of(Stores.BUILTIN, Stores.RADIX);
+  private static final List<Contestant> CONTESTANTS =
+      List.of(Contestant.STOCK, Contestant.BUILTIN, Contestant.RADIX);
   private static final int FEWEST_ROWS = 1000;
 
   @Option(
@@ -55,17 +66,16 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private void run(Throwaway server) {
-    TableWorkload workload = StandardTables.demo(rows);
-    Throwaway.requireDisk(workload.diskNeeded(), "the demo's table");
-    server.restartWith(Map.of());
-    Original.Built built = new Original(server).build(workload, false);
+    TableWorkload workload = ProductionTables.demo(rows);
+    Throwaway.requireDisk(workload.recipe().diskNeeded(), "the demo's table");
+    BuiltTables built = new TableBuilder(server, Map.of()).build(workload, List.of());
     built.configure(Map.of());
     Output output = new Output();
     Report report = new Report("jtid demo");
 
-    List<IndexScan> scans = TableRun.scans(built, STORES, runs);
+    List<IndexScan> scans = IndexScans.run(built, STORES, runs).scans();
     String title =
-        "Index scans of an unlogged table: %s rows, %s of them deleted at random, %s"
+        "Index scans of a logged table of %s rows, %s of them deleted since its last vacuum, %s"
             .formatted(
                 Units.count(rows),
                 Units.count(scans.getFirst().figure("dead_tids")),
@@ -73,13 +83,14 @@ public final class DemoCommand implements Callable<Integer> {
     output.detail(report, IndexScan.section(title, scans));
 
     VacuumResult vacuums =
-        TableRun.vacuums(built, STORES, new Variant(Map.of(), Variant.DEFAULT), runs);
+        new VacuumRounds(built, CONTESTANTS, 0).run(new Variant(Map.of(), Variant.DEFAULT), runs);
+    VacuumSections sections = new VacuumSections(vacuums);
     output.detail(
         report,
-        vacuums.times(
-            "Real vacuums of copies of that table, each in a new connection; the median of "
+        sections.times(
+            "Real vacuums of copies of that table, with fsync on, each in a new connection; the median of "
                 + Units.count(runs, "run", "runs")));
-    output.detail(report, vacuums.resources());
+    output.detail(report, sections.resources());
     output.detail(report, closing(scans, vacuums));
   }
 
@@ -96,7 +107,7 @@ public final class DemoCommand implements Callable<Integer> {
                 radix.stream()
                     .map(scan -> scan.shortIndex() + " " + scan.speedup().cell() + " as fast")
                     .collect(Collectors.joining(" and "))));
-    Speedup whole = vacuums.speedup(Stores.RADIX);
+    Speedup whole = vacuums.speedup(Contestant.RADIX);
     closing.note(
         whole.isKnown()
             ? "The whole VACUUM (JTID), JVM start included, ran "

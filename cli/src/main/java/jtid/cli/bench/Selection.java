@@ -7,41 +7,89 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import jtid.cli.bench.patterns.TidPattern;
 import jtid.cli.bench.patterns.TidSource;
+import jtid.cli.bench.tables.AutovacuumTables;
+import jtid.cli.bench.tables.ProductionTables;
+import jtid.cli.bench.tables.SetupFile;
+import jtid.cli.bench.tables.StandardTables;
+import jtid.cli.bench.tables.SweepTables;
+import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.console.Failure;
 
-/** The workloads that the command line names, in an order that lets tables share their loads. */
+/** The workloads that the command line names, in an order that lets tables share their builds. */
 record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
-  /** Everything, if no name and no file is given. */
-  static Selection of(List<String> names, double scale, Optional<SetupFile> setup) {
-    List<TableWorkload> standard = StandardTables.tables(scale);
-    List<TableWorkload> indexTypes = StandardTables.indexTypes(scale);
-    Map<String, List<String>> groups = new LinkedHashMap<>();
-    groups.put("patterns", TidPattern.STANDARD.stream().map(TidPattern::name).toList());
-    groups.put("tables", standard.stream().map(TableWorkload::name).toList());
-    groups.put("index-types", indexTypes.stream().map(TableWorkload::name).toList());
-    List<String> known = groups.values().stream().flatMap(List::stream).toList();
+  private static final List<String> DEFAULT_GROUPS =
+      List.of("patterns", "tables", "index-types", "production");
 
-    Set<String> chosen = new HashSet<>(names.isEmpty() && setup.isEmpty() ? known : List.of());
+  static Selection of(List<String> names, double scale, Optional<SetupFile> setup) {
+    Map<String, List<? extends TidSource>> patternGroups = new LinkedHashMap<>();
+    patternGroups.put("patterns", TidPattern.STANDARD);
+    Map<String, List<TableWorkload>> tableGroups = tableGroups(scale);
+
+    Map<String, List<String>> groups = new LinkedHashMap<>();
+    patternGroups.forEach(
+        (group, members) -> groups.put(group, members.stream().map(TidSource::name).toList()));
+    tableGroups.forEach(
+        (group, members) -> groups.put(group, members.stream().map(TableWorkload::name).toList()));
+    Set<String> chosen =
+        expand(names.isEmpty() && setup.isEmpty() ? DEFAULT_GROUPS : names, groups);
+
+    Stream<TidSource> patterns = patternGroups.values().stream().flatMap(List::stream);
+    Stream<TableWorkload> tables =
+        tableGroups.values().stream()
+            .flatMap(List::stream)
+            .distinct()
+            .filter(table -> chosen.contains(table.name()));
+    return new Selection(
+        patterns.filter(pattern -> chosen.contains(pattern.name())).toList(),
+        Stream.concat(tables, setup.map(TableWorkload::of).stream()).toList());
+  }
+
+  private static Map<String, List<TableWorkload>> tableGroups(double scale) {
+    List<TableWorkload> production = ProductionTables.all(scale);
+    List<TableWorkload> sweep = SweepTables.all(scale);
+    Map<String, List<TableWorkload>> groups = new LinkedHashMap<>();
+    groups.put("tables", StandardTables.tables(scale));
+    groups.put("index-types", StandardTables.indexTypes(scale));
+    groups.put("production", production);
+    groups.put(
+        "production-cached",
+        production.stream().filter(table -> !table.is(TableWorkload.Trait.COLD)).toList());
+    groups.put(
+        "production-cold",
+        production.stream().filter(table -> table.is(TableWorkload.Trait.COLD)).toList());
+    groups.put("autovacuum", AutovacuumTables.all(scale));
+    groups.put("sweep", sweep);
+    for (String word :
+        Stream.concat(SweepTables.INDEXES.stream(), SweepTables.SIZES.stream()).toList()) {
+      groups.put(
+          "sweep-" + word,
+          sweep.stream().filter(table -> (table.name() + "-").contains("-" + word + "-")).toList());
+    }
+    return groups;
+  }
+
+  /** The names of workloads, with each group's members in its place. */
+  private static Set<String> expand(List<String> names, Map<String, List<String>> groups) {
+    List<String> known = groups.values().stream().flatMap(List::stream).distinct().toList();
+    Set<String> chosen = new HashSet<>();
     for (String given : names) {
       String name = given.toLowerCase(Locale.ROOT);
       if (!known.contains(name) && !groups.containsKey(name)) {
+        // The sweep has too many names to list.
+        String choices =
+            Stream.concat(groups.keySet().stream(), known.stream())
+                .filter(choice -> !choice.startsWith("sweep-"))
+                .collect(Collectors.joining(", "));
         throw new Failure(
-            "unknown workload \"%s\": choose from %s, %s"
-                .formatted(given, String.join(", ", groups.keySet()), String.join(", ", known)));
+            "unknown workload \"%s\": choose from %s, or sweep-INDEX-SIZE"
+                .formatted(given, choices));
       }
       chosen.addAll(groups.getOrDefault(name, List.of(name)));
     }
-    Stream<TableWorkload> tables =
-        Stream.concat(standard.stream(), indexTypes.stream())
-            .filter(table -> chosen.contains(table.name()));
-    return new Selection(
-        TidPattern.STANDARD.stream()
-            .filter(pattern -> chosen.contains(pattern.name()))
-            .map(TidSource.class::cast)
-            .toList(),
-        Stream.concat(tables, setup.map(TableWorkload::of).stream()).toList());
+    return chosen;
   }
 }

@@ -1,4 +1,4 @@
-/** The {@code bench} and {@code demo} commands, which run on a throwaway server. */
+/** The {@code bench} and {@code demo} commands, their arguments, and the order of their work. */
 @NullMarked
 package jtid.cli.bench;
 

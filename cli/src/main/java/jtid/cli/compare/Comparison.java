@@ -25,7 +25,7 @@ final class Comparison {
   private final CompareOptions options;
   private final Output output;
   private final Report report;
-  private final List<Verdict> verdicts = new ArrayList<>();
+  private final List<Recommendation> recommendations = new ArrayList<>();
   private final long started = System.nanoTime();
 
   Comparison(Session session, CompareOptions options, Output output) {
@@ -123,8 +123,8 @@ final class Comparison {
         }
       }
     } finally {
-      if (!verdicts.isEmpty()) {
-        report.summary(Verdict.summary(verdicts));
+      if (!recommendations.isEmpty()) {
+        report.summary(Recommendation.summary(recommendations));
       }
       output.finish(report);
     }
@@ -172,8 +172,8 @@ final class Comparison {
   }
 
   private void present(Estimate estimate, List<String> stores) {
-    Verdict verdict = Verdict.of(estimate, stores);
-    verdicts.add(verdict);
+    Recommendation recommendation = Recommendation.of(estimate, stores);
+    recommendations.add(recommendation);
     Target target = estimate.target();
     String title =
         "%s: %s, %s dead TIDs"
@@ -182,12 +182,13 @@ final class Comparison {
                 Units.bytes((double) target.pages() * target.pageBytes()),
                 Units.count(estimate.deadTids()));
     Section section = IndexScan.section(title, estimate.scans());
-    section.note(verdict.sentence());
-    section.chart(verdict.phases(stores));
+    section.note(recommendation.sentence());
+    section.chart(recommendation.phases(stores));
     estimate
         .scans()
         .forEach(
-            scan -> verdict.addTo(report.record().withAll(scan.row().columns()), scan.store()));
+            scan ->
+                recommendation.addTo(report.record().withAll(scan.row().columns()), scan.store()));
     output.detail(report, section);
   }
 }

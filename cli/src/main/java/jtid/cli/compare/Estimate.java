@@ -12,21 +12,24 @@ import jtid.cli.measure.Samples;
 import jtid.cli.measure.Stores;
 
 /**
- * What a whole vacuum of a table would gain, reckoned from its index scans.
+ * What a whole vacuum of a table would gain, estimated from its index scans.
  *
- * <p>Measured: the heap scan, each store's build and index scans, and the JVM's start. Reckoned
- * from the heap scan's cost per page, and the same on both sides: rewriting index pages and freeing
- * heap pages. An index that wasn't measured gains nothing.
+ * <p>Measured: the heap scan, each store's build and index scans, and the JVM's start. Estimated
+ * from the heap scan's cost per page, and the same on both sides: rewriting index pages and
+ * vacuuming heap pages. An index that wasn't measured gains nothing.
  */
 record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
-  /** Stock skips the indexes when dead items are on fewer of the pages, and in less memory. */
+  /**
+   * Stock skips the indexes if under this share of the pages has dead line pointers, in under 32
+   * MB.
+   */
   private static final double BYPASS_PAGES = 0.02;
 
   private static final double BYPASS_BYTES = 32 << 20;
   private static final double MEGABYTE = 1 << 20;
 
-  /** Freeing a page's items, against scanning it: the scan has already pruned and dirtied it. */
-  private static final double FREEING_COST = 0.25;
+  /** Vacuuming a heap page, as a share of scanning it, which has already pruned and dirtied it. */
+  private static final double HEAP_VACUUM_COST = 0.25;
 
   /**
    * The server's side of the estimate.
@@ -56,9 +59,9 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
   }
 
   /** Milliseconds in each phase. Setup is the store's build and the JVM's start. */
-  record Phases(double heapScan, double indexes, double freeing, double setup) {
+  record Phases(double heapScan, double indexes, double heapVacuum, double setup) {
     double total() {
-      return heapScan + indexes + freeing + setup;
+      return heapScan + indexes + heapVacuum + setup;
     }
   }
 
@@ -98,7 +101,7 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
     return new Phases(
         heapScanMs(),
         indexesMs(Stores.BUILTIN, workers),
-        heapScanMs() * freeingShare(),
+        heapScanMs() * heapVacuumShare(),
         most(Stores.BUILTIN, "build_ms"));
   }
 
@@ -109,7 +112,7 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
     return new Phases(
         heapScan,
         indexesMs(store, workers),
-        heapScan * freeingShare(),
+        heapScan * heapVacuumShare(),
         most(store, "build_ms") + jvm);
   }
 
@@ -148,8 +151,8 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
     return most(Stores.BUILTIN, "heap_scan_ms");
   }
 
-  private double freeingShare() {
-    return FREEING_COST * deadShare();
+  private double heapVacuumShare() {
+    return HEAP_VACUUM_COST * deadShare();
   }
 
   private double deadShare() {

@@ -12,7 +12,7 @@ import jtid.cli.report.Units;
 
 /** One row of {@code jtid.compare}: an index scanned with a store. */
 public record IndexScan(Row row) {
-  /** The pseudo-store that replays known verdicts. */
+  /** The pseudo-store that replays known lookup results, and so costs next to nothing. */
   public static final String FLOOR = "floor";
 
   /** Compares the stores, the first being the baseline, on one index or, given none, on all. */

@@ -25,6 +25,14 @@ public record Samples(List<Double> values) {
         : (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
+  /** The lowest known value that this share of them don't exceed, or NaN. */
+  public double percentile(double share) {
+    double[] sorted = known().sorted().toArray();
+    return sorted.length == 0
+        ? Double.NaN
+        : sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)];
+  }
+
   public double min() {
     return known().min().orElse(Double.NaN);
   }

@@ -3,6 +3,7 @@ package jtid.cli.measure;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 
@@ -15,9 +16,14 @@ public record Stores(List<String> known) {
     return new Stores(session.texts("SELECT store FROM jtid.stores()"));
   }
 
-  /** The baseline, then each named store once. "all" names every store. */
+  /** The baseline, then the named stores. */
   public List<String> afterBuiltin(List<String> names) {
-    Set<String> chosen = new LinkedHashSet<>(List.of(BUILTIN));
+    return Stream.concat(Stream.of(BUILTIN), named(names).stream()).distinct().toList();
+  }
+
+  /** Each named store once. "all" names every store. */
+  public List<String> named(List<String> names) {
+    Set<String> chosen = new LinkedHashSet<>();
     for (String name : names) {
       String wanted = name.strip();
       List<String> found =

@@ -1,20 +1,16 @@
 package jtid.cli.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import jtid.cli.bench.run.Variant;
+import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.console.Failure;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,7 +27,10 @@ class BenchOptionsTest {
 
   @Test
   void groupsAndPartsChooseWorkloads() {
-    assertEquals(List.of(8, 17), List.of(select().patterns().size(), select().tables().size()));
+    assertEquals(List.of(8, 27), List.of(select().patterns().size(), select().tables().size()));
+    assertEquals(49, select("sweep").tables().size());
+    assertEquals(13, select("sweep-gist", "sweep-8mb").tables().size());
+    assertEquals(5, select("production-cold", "orders-cold").tables().size());
     assertEquals(List.of(), select("--parts", "vacuum").patterns());
     assertEquals(
         List.of("serial-range", "index-hash", "index-gist", "index-spgist", "index-gin"),
@@ -51,6 +50,8 @@ class BenchOptionsTest {
             "--parallel=1;",
             "--set=work_mem",
             "even --parts=scan",
+            "sweep --parts=scan",
+            "--pgbench=-1",
             "--setup=absent.sql")) {
       assertThrows(Failure.class, () -> select(line.split(" ", -1)), line);
     }
@@ -62,23 +63,6 @@ class BenchOptionsTest {
         List.of(Map.of("a", "1", "b", "x=y,z"), Map.of("a", "2", "b", "x=y,z")),
         Variant.combinations(List.of("a=1", "b=x=y,z", "A=2")));
     assertEquals(List.of(Map.of()), Variant.combinations(List.of()));
-  }
-
-  @Test
-  void wideEncodingsAreKnownWithOrWithoutAMark() {
-    for (String text : List.of("\uFEFFCREATE", "-- note")) {
-      for (Charset charset :
-          List.of(
-              StandardCharsets.UTF_16LE,
-              StandardCharsets.UTF_16BE,
-              StandardCharsets.UTF_32LE,
-              StandardCharsets.UTF_32BE)) {
-        assertEquals(
-            Optional.of(charset), SetupFile.wideEncoding(Arrays.copyOf(text.getBytes(charset), 4)));
-      }
-      assertEquals(
-          Optional.empty(), SetupFile.wideEncoding(Arrays.copyOf(text.getBytes(UTF_8), 4)));
-    }
   }
 
   @Test

@@ -69,7 +69,7 @@ class EstimateTest {
     assertEquals(
         (1000 + 1100 + 125) / (500 + 350 + 62.5 + 100), estimate.speedup("radix", 1), 1e-9);
     assertEquals(16, estimate.onePassMegabytes());
-    assertEquals("gain", new Verdict(estimate, "radix").word());
+    assertEquals("gain", new Recommendation(estimate, "radix").word());
   }
 
   @Test
@@ -82,7 +82,7 @@ class EstimateTest {
     Estimate estimate = estimate(1, 5000, 9);
     assertEquals(11_000, estimate.stock(0).indexes(), 1e-9);
     assertEquals(10_250, estimate.jtid("radix", 0).indexes(), 1e-9);
-    assertTrue(new Verdict(estimate, "radix").sentence().contains("9 unmeasured indexes"));
+    assertTrue(new Recommendation(estimate, "radix").sentence().contains("9 unmeasured indexes"));
   }
 
   @Test
@@ -90,7 +90,7 @@ class EstimateTest {
     for (long deadBlocks : List.of(0L, 199L)) {
       Estimate estimate = estimate(1, deadBlocks, 0);
       assertTrue(Double.isNaN(estimate.speedup("radix", 0)));
-      assertEquals("nothing to gain", new Verdict(estimate, "radix").word());
+      assertEquals("nothing to gain", new Recommendation(estimate, "radix").word());
     }
   }
 

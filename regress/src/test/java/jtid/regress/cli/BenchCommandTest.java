@@ -3,6 +3,7 @@ package jtid.regress.cli;
 import static jtid.regress.cli.Jar.assertContains;
 import static jtid.regress.cli.Jar.assertFailsInOneLine;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -45,7 +46,6 @@ class BenchCommandTest {
                 "even",
                 "serial-range",
                 "busy",
-                "no-dead",
                 "--scale=0.001",
                 "--runs=1",
                 "--stores=radix",
@@ -62,7 +62,30 @@ class BenchCommandTest {
     assertEquals(
         Collections.nCopies(3, "15000"), cells(csv, "serial-range", "vacuum", "dead_tids"));
     assertEquals(Collections.nCopies(3, "true"), cells(csv, "busy", "vacuum", "counts"));
-    assertEquals(List.of("true", "false", "false"), cells(csv, "no-dead", "vacuum", "counts"));
+  }
+
+  @Test
+  void productionTablesComeWithTheDiskAndPgbench() {
+    String csv =
+        launcher(
+                "bench",
+                "documents",
+                "events-cold",
+                "--scale=0.002",
+                "--runs=1",
+                "--contestants=stock_wal_2ms,builtin",
+                "--pgbench=1000",
+                "--format=csv")
+            .succeed();
+    assertEquals(
+        List.of("stock", "stock_wal_2ms", "builtin"), cells(csv, "documents", "vacuum", "store"));
+    assertEquals(List.of("stock", "stock", "builtin"), cells(csv, "documents", "vacuum", "ran"));
+    assertEquals(Collections.nCopies(3, "1100"), cells(csv, "events-cold", "vacuum", "dead_tids"));
+    // The read after the churn has pruned the deleted rows, which leaves only their line pointers.
+    assertEquals("0", cells(csv, "events-cold", "vacuum", "tuples_removed").getFirst());
+    for (String column : List.of("wal_bytes", "disk_ms", "pgbench_transactions")) {
+      assertFalse(Jar.column(csv, column).contains(""), column);
+    }
   }
 
   @Test

@@ -17,7 +17,7 @@ import jtid.cli.console.Progress;
 final class PatternRun {
   private static final String CANNOT_HOLD = "54000";
 
-  /** Large enough for the JIT compiler, small enough to read every answer back. */
+  /** Large enough to get the lookups compiled, and small enough to compare all their results. */
   private static final double WARM_UP_SCALE = 0.005;
 
   private static final int WARM_UP_ROUNDS = 3;

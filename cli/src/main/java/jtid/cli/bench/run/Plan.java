@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
  * @param stores as the user named them; empty for each benchmark's default
  * @param settings each combination of the server settings to try
  * @param parallel each value of VACUUM's PARALLEL option to try
+ * @param contestants as the user named them; empty for each workload's default
+ * @param pgbenchRate transactions per second beside each vacuum, or 0 for none
  */
 public record Plan(
     double scale,
@@ -20,7 +22,9 @@ public record Plan(
     Set<Part> parts,
     List<String> stores,
     List<Map<String, String>> settings,
-    Set<String> parallel) {
+    Set<String> parallel,
+    List<String> contestants,
+    int pgbenchRate) {
   public List<String> storesOr(String... defaults) {
     return stores.isEmpty() ? List.of(defaults) : stores;
   }
@@ -35,6 +39,9 @@ public record Plan(
     facts.put("scale", BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString());
     facts.put("runs", String.valueOf(runs));
     facts.put("shared_buffers", "sized to each table, whose heading gives it");
+    if (pgbenchRate > 0) {
+      facts.put("pgbench", pgbenchRate + " transactions per second");
+    }
     for (String name : settings.getFirst().keySet()) {
       facts.put(
           name,

@@ -3,7 +3,9 @@ package jtid.cli.bench.server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import jtid.cli.connect.Connector;
@@ -31,7 +33,11 @@ public final class Throwaway {
           "wal_init_zero",
           "off");
 
-  private final Map<String, String> applied = new HashMap<>();
+  /** The server quotes each value of these as one name, so their names must be passed singly. */
+  private static final String NAME_LISTS = ".*_libraries|search_path|temp_tablespaces";
+
+  private final Map<String, String> written = new HashMap<>();
+  private Map<String, String> startedWith = Map.of();
 
   public Throwaway() {
     if (!"1".equals(System.getenv("JTID_THROWAWAY"))) {
@@ -77,6 +83,7 @@ public final class Throwaway {
     Map<String, String> wanted = new HashMap<>(QUIET);
     wanted.putAll(settings);
     write(wanted);
+    startedWith = wanted;
     ChildProcess.run("the server didn't restart", new ProcessBuilder(variable("JTID_RESTART")));
     try (Session session = connect()) {
       String overridden =
@@ -87,20 +94,62 @@ public final class Throwaway {
     }
   }
 
+  /** Applies these settings on top of those of the last restart, in place of any earlier ones. */
+  public void reloadWith(Map<String, String> settings) {
+    Map<String, String> wanted = new HashMap<>(startedWith);
+    wanted.putAll(settings);
+    if (!wanted.equals(written)) {
+      write(wanted);
+      execute("SELECT pg_reload_conf()");
+    }
+  }
+
   /** Has the server check the settings, which take effect at the next restart. */
   public void write(Map<String, String> settings) {
     try (Session session = connect()) {
-      for (String name : applied.keySet()) {
-        session.execute(session.text("SELECT format('ALTER SYSTEM RESET %I', ?)", name));
+      for (String name : List.copyOf(written.keySet())) {
+        if (!settings.containsKey(name)) {
+          session.execute(session.text("SELECT format('ALTER SYSTEM RESET %I', ?::text)", name));
+          written.remove(name);
+        }
       }
-      applied.clear();
       settings.forEach(
           (name, value) -> {
-            session.execute(
-                session.text("SELECT format('ALTER SYSTEM SET %I = %L', ?, ?)", name, value));
-            applied.put(name, value);
+            if (!value.equals(written.get(name))) {
+              String sql =
+                  "SELECT format('ALTER SYSTEM SET %I = %s', ?::text, string_agg(quote_literal(item), ', ')) FROM unnest(?::text[]) item";
+              session.execute(session.text(sql, name, items(name, value)));
+              written.put(name, value);
+            }
           });
     }
+  }
+
+  /** The values to give ALTER SYSTEM. jtid stays preloaded, whatever else is. */
+  static List<String> items(String name, String value) {
+    if (!name.matches(NAME_LISTS)) {
+      return List.of(value);
+    }
+    List<String> names = new ArrayList<>();
+    for (String item : value.split(",(?=([^\"]*\"[^\"]*\")*[^\"]*$)", -1)) {
+      names.add(item.strip().replaceAll("^\"(.*)\"$", "$1").replace("\"\"", "\""));
+    }
+    if (name.equals("shared_preload_libraries") && !names.contains("jtid")) {
+      names.remove("");
+      names.add("jtid");
+    }
+    return names;
+  }
+
+  /** The directory that holds the server's data directory and its log, and goes with them. */
+  public static Path directory() {
+    return Path.of(variable("JTID_PGDATA")).resolveSibling("");
+  }
+
+  /** Writes back all that the kernel has yet to write to the server's disk. */
+  public static void syncDisk() {
+    ChildProcess.run(
+        "the disk didn't sync", new ProcessBuilder("sync", "-f", directory().toString()));
   }
 
   public static Path program(String name) {

@@ -10,17 +10,18 @@ import jtid.cli.report.Section;
 import jtid.cli.report.Units;
 
 /** An estimate in words, for the store that would vacuum the table soonest. */
-record Verdict(Estimate estimate, String store) {
+record Recommendation(Estimate estimate, String store) {
   /** An estimate this close to 1 could fall on either side. */
   private static final double MARGIN = 1.1;
 
-  static Verdict of(Estimate estimate, List<String> stores) {
+  static Recommendation of(Estimate estimate, List<String> stores) {
     Comparator<String> bySpeed =
         Comparator.comparingDouble(store -> estimate.jtid(store, 0).total());
-    return new Verdict(estimate, stores.stream().skip(1).min(bySpeed).orElse(Stores.BUILTIN));
+    return new Recommendation(
+        estimate, stores.stream().skip(1).min(bySpeed).orElse(Stores.BUILTIN));
   }
 
-  static Section summary(List<Verdict> verdicts) {
+  static Section summary(List<Recommendation> recommendations) {
     Section section =
         new Section(
             "Verdicts: the estimated speedup of the whole vacuum",
@@ -31,16 +32,16 @@ record Verdict(Estimate estimate, String store) {
             "With workers",
             "Stock: one pass at",
             "Verdict");
-    for (Verdict verdict : verdicts) {
-      Estimate estimate = verdict.estimate;
+    for (Recommendation recommendation : recommendations) {
+      Estimate estimate = recommendation.estimate;
       section.row(
           estimate.target().name(),
           Units.count(estimate.deadTids()),
-          verdict.store,
-          roughly(verdict.alone()),
-          estimate.workers() == 0 ? Units.UNKNOWN : roughly(verdict.withWorkers()),
+          recommendation.store,
+          roughly(recommendation.alone()),
+          estimate.workers() == 0 ? Units.UNKNOWN : roughly(recommendation.withWorkers()),
           estimate.onePassMegabytes() + "MB",
-          verdict.word());
+          recommendation.word());
     }
     section.note(
         "These are estimates: no vacuum ran. \"With workers\" is a best case, with an idle core for each. \"One pass at\" is a maintenance_work_mem. To time real vacuums, run jtid bench --setup.");
@@ -101,7 +102,7 @@ record Verdict(Estimate estimate, String store) {
             Units::time,
             "heap scan",
             "indexes",
-            "freeing",
+            "heap vacuum",
             "store build and JVM start");
     if (estimate.needsIndexPass()) {
       add(chart, "stock", estimate.stock(0));
@@ -125,7 +126,7 @@ record Verdict(Estimate estimate, String store) {
   }
 
   private static void add(Chart chart, String label, Estimate.Phases phases) {
-    chart.bar(label, phases.heapScan(), phases.indexes(), phases.freeing(), phases.setup());
+    chart.bar(label, phases.heapScan(), phases.indexes(), phases.heapVacuum(), phases.setup());
   }
 
   /** An estimate deserves one decimal place, or two if that would show as zero. */

@@ -1,9 +1,11 @@
-package jtid.cli.bench;
+package jtid.cli.bench.vacuum;
 
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import jtid.cli.bench.server.Background;
+import jtid.cli.bench.tables.BuiltTables;
+import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.connect.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,7 @@ final class RandomWriter implements AutoCloseable {
   private RandomWriter() {}
 
   /** For any other workload, the writer does nothing. */
-  static RandomWriter startIfBusy(Original.Built built) {
+  static RandomWriter startIfBusy(BuiltTables built) {
     RandomWriter writer = new RandomWriter();
     if (built.workload().is(TableWorkload.Trait.BUSY)) {
       Session session = built.connectToCopy();

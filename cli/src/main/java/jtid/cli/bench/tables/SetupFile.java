@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,11 +17,11 @@ import jtid.cli.bench.server.Throwaway;
 import jtid.cli.console.Failure;
 
 /** A user's SQL file, run by psql so that dumps and meta-commands work. */
-record SetupFile(Path path) {
+public record SetupFile(Path path) {
   private static final int HEAD_BYTES = 4;
 
   /** Fails if the file can't be read or is no script. */
-  void check() {
+  public void check() {
     byte[] head = head();
     String hex = HexFormat.of().formatHex(head);
     if (head.length == 0) {
@@ -35,6 +35,11 @@ record SetupFile(Path path) {
       throw new Failure(
           path + " is a dump in custom format: turn it into SQL with pg_restore --no-owner -f");
     }
+  }
+
+  public static Failure noDeadRows() {
+    return new Failure(
+        "it leaves no dead rows to measure: end it with a DELETE or UPDATE, commit, and don't VACUUM afterwards");
   }
 
   void run(String database) {

@@ -1,4 +1,4 @@
-package jtid.cli.bench;
+package jtid.cli.bench.vacuum;
 
 import java.time.Duration;
 import java.util.EnumMap;

@@ -1,12 +1,15 @@
-package jtid.cli.bench;
+package jtid.cli.bench.vacuum;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import jtid.cli.bench.tables.BuiltTables;
+import jtid.cli.bench.tables.Table;
+import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.connect.Row;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 
-/** What a vacuum left behind, in figures that must not depend on who did it. */
+/** Sizes and checksums of what a vacuum left, which must be the same for every contestant. */
 record Fingerprint(Map<String, String> figures) {
   private static final String NO_HASH_FUNCTION = "42883";
 
@@ -14,24 +17,27 @@ record Fingerprint(Map<String, String> figures) {
   private static final String TOAST_CHUNK =
       "hash_record_extended((ctid, chunk_id, chunk_seq, chunk_data), 0)";
 
-  /** A leaf that holds only its high key is empty. Empty pages go in an order that can vary. */
+  /**
+   * A leaf that holds only its high key is empty. Empty leaves are left out, as the order of their
+   * deletion varies.
+   */
   private static final String BTREE_LEAVES =
       """
       SELECT (count(*), bit_xor(hash_record_extended((blkno, live_items, free_size), 0)))
       FROM bt_multi_page_stats(?, 1, -1) WHERE type IN ('l', 'r') AND live_items > (btpo_next <> 0)::int
       """;
 
-  static Fingerprint of(Original.Built built) {
+  static Fingerprint of(BuiltTables built) {
     Map<String, String> figures = new LinkedHashMap<>();
     String sql =
-        Original.RELATIONS
+        Table.RELATIONS
             + """
             SELECT c.oid::regclass::text AS name, relkind::text, amname::text,
                    pg_relation_size(c.oid) / current_setting('block_size')::int AS pages
             FROM relations JOIN pg_class c USING (oid) JOIN pg_am a ON a.oid = relam ORDER BY 1
             """;
     try (Session session = built.inspectCopy()) {
-      for (Row relation : session.rows(sql, built.tables())) {
+      for (Row relation : session.rows(sql, built.leaves())) {
         if (built.workload().is(TableWorkload.Trait.BUSY)) {
           addUnaffectedByWriter(session, relation, figures);
         } else {
@@ -76,7 +82,7 @@ record Fingerprint(Map<String, String> figures) {
     return relation.text("relkind").equals("i");
   }
 
-  /** Hashes each row with its place. Rows with a type that has no hash function go as text. */
+  /** Hashes each row with its TID; as text, if one of its types has no hash function. */
   private static String rows(Session session, String table) {
     try {
       return digest(session, table, "hash_record_extended(r.*, hashtidextended(r.ctid, 0))");

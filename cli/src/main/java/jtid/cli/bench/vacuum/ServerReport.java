@@ -1,0 +1,44 @@
+package jtid.cli.bench.vacuum;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
+
+/** The text that VACUUM (VERBOSE) sends and autovacuum logs, for one or more relations. */
+record ServerReport(String text) {
+  Map<String, Double> counts() {
+    Map<String, Double> figures = new HashMap<>();
+    figures.put("index_passes", numbers("index scans: (\\d+)").max().orElse(Double.NaN));
+    figures.put("workers", numbers("launched (\\d+) parallel").max().orElse(0));
+    figures.put("dead_tids", numbers("(\\d+) dead item identifiers").sum());
+    figures.put("tuples_removed", numbers("tuples: (\\d+) removed").sum());
+    return figures;
+  }
+
+  /** The time and resources of the first relation. The server gives times in steps of 10 ms. */
+  Map<String, Double> usage() {
+    return Map.of(
+        VacuumRun.TOTAL,
+        first("elapsed: ([\\d.]+) s") * 1000,
+        "cpu_ms",
+        (first("CPU: user: ([\\d.]+) s") + first("system: ([\\d.]+) s")) * 1000,
+        "read_mb_per_second",
+        first("avg read rate: ([\\d.]+) MB/s"),
+        "write_mb_per_second",
+        first("avg write rate: ([\\d.]+) MB/s"),
+        "wal_bytes",
+        first("full page images, (\\d+) bytes"));
+  }
+
+  private double first(String pattern) {
+    return numbers(pattern).findFirst().orElse(Double.NaN);
+  }
+
+  private DoubleStream numbers(String pattern) {
+    return Pattern.compile(pattern)
+        .matcher(text)
+        .results()
+        .mapToDouble(found -> Double.parseDouble(found.group(1)));
+  }
+}
