@@ -6,7 +6,7 @@ source "${BASH_SOURCE[0]%/*}/lib/throwaway.sh"
 
 build_cli_jar
 build_runtime
-cli=("$products/runtime/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+cli=("${plain_java[@]}" "$products/runtime/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
   -jar "$products/jtid-cli.jar")
 unset JTID_THROWAWAY JTID_CHECK_ARGUMENTS
 

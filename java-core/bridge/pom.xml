@@ -12,6 +12,11 @@
   <artifactId>jtid-bridge</artifactId>
   <description>Entry points for JNI and PL/Java, and the jar that a server loads</description>
 
+  <properties>
+    <!-- The launcher passes the hash of the sources. No library accepts a jar without it. -->
+    <jtid.jarId>unknown</jtid.jarId>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jtid</groupId>
@@ -31,6 +36,12 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

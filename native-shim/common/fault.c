@@ -37,8 +37,9 @@ typedef struct Fault
 } Fault;
 
 static const char *const actions[] = {"error", "wait", "disk-full", "nap"};
-static const char *const points[] = {"scan-page",    "scan-done", "index-begin", "index-tid",
-                                     "indexes-done", "free-page", "finish",      "spill-write"};
+static const char *const points[] = {"scan-page", "scan-done",    "index-begin",
+                                     "index-tid", "indexes-done", "free-page",
+                                     "finish",    "spill-write",  "share-segment"};
 
 static char *leader_setting;
 static char *worker_setting;

@@ -4,6 +4,7 @@
 
 #include "utils/guc.h"
 
+#include "common/abridge.h"
 #include "common/settings.h"
 
 #define DEFAULT_WORKLOAD_KB (4 * 1024 * 1024)
@@ -15,8 +16,15 @@ JtidSettings jtid_settings;
 static bool
 check_store_name(char **name, void **extra, GucSource source)
 {
-    size_t length = strlen(*name);
+    size_t length = strnlen(*name, NAMEDATALEN);
 
+    if (length == NAMEDATALEN)
+    {
+        /* The server's own message would quote the whole value. */
+        GUC_check_errmsg("store name \"%s\" is too long", jtid_abridge(*name, NAMEDATALEN - 1));
+        GUC_check_errhint("A store's name has at most %d characters.", NAMEDATALEN - 1);
+        return false;
+    }
     for (size_t i = 0; i < length; i++)
         if (!isalnum((unsigned char) (*name)[i]) && (*name)[i] != '_')
             length = 0;

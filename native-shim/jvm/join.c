@@ -1,9 +1,19 @@
-/* A process can have one JVM, and PL/Java can't share ours, so it starts first and we join it. */
+/*
+ * Joins the JVM of PL/Java.
+ *
+ * A process can have only one JVM, and PL/Java can't use one that it didn't start. If jtid started
+ * its own, every Java function would fail for the rest of the connection, including those that an
+ * index calls during VACUUM. So in a database that has PL/Java we make it start first, and attach
+ * to its JVM.
+ *
+ * That JVM takes its options from pljava.vmoptions. But when jtid is what starts it, the connection
+ * never asked for PL/Java, and must not become any less safe. So we start it with the same
+ * precautions as our own: signals blocked, the environment's Java options hidden, and a safe stack
+ * size.
+ */
 #include "postgres.h"
 
 #include <dlfcn.h>
-#include <locale.h>
-#include <pthread.h>
 
 #include "access/htup_details.h"
 #include "catalog/namespace.h"
@@ -11,17 +21,17 @@
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "fmgr.h"
-#include "libpq/pqsignal.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/syscache.h"
 
-#include "jvm/launch.h"
+#include "jvm/environment.h"
+#include "jvm/join.h"
+#include "jvm/options.h"
 #include "jvm/signals.h"
-
-#define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
 
 typedef jint (*GetCreatedVms)(JavaVM **, jsize, jsize *);
 
@@ -53,9 +63,9 @@ jtid_database_has_pljava(void)
 }
 
 /*
- * In a background worker PL/Java starts only when it is used, and an index may use it after we have
- * started. Validating one of its own functions is a use that runs nothing, though it takes a
- * superuser. An abort undoes the switch of user and setting.
+ * In a background or autovacuum worker, PL/Java puts its start off until it is first used.
+ * Validating one of its own functions counts as a use and runs no code, but needs a superuser. An
+ * abort undoes the change of user and of the setting.
  */
 static void
 wake_pljava(Oid validator)
@@ -81,45 +91,56 @@ wake_pljava(Oid validator)
     SetUserIdAndSecContext(user, context);
 }
 
-/*
- * With Java's default stack size, runaway recursion would crash a connection that never asked for
- * PL/Java. pljava.vmoptions is no way to pass another: until PL/Java has loaded, anyone may set it.
- */
-static bool
-add_missing_stack_size(void)
+/* The JVM splits _JAVA_OPTIONS at spaces outside quotes, and knows no escape character. */
+static char *
+quoted_options(List *options)
 {
-    const char *options = GetConfigOption("pljava.vmoptions", true, false);
-    int kb = Min(Max(max_stack_depth, 4 * 1024), 512 * 1024) * 2;
+    StringInfoData text;
 
-    if (getenv(TOOL_OPTIONS) != NULL || (options != NULL && strstr(options, "-Xss") != NULL))
-        return false;
-    return setenv(TOOL_OPTIONS, psprintf("-Xss%dk", kb), false) == 0;
+    initStringInfo(&text);
+    foreach_ptr(char, option, options)
+    {
+        appendStringInfoString(&text, " \"");
+        for (const char *c = option; *c != '\0'; c++)
+            appendStringInfo(&text, *c == '"' ? "\"'%c'\"" : "%c", *c);
+        appendStringInfoChar(&text, '"');
+    }
+    return text.data;
 }
 
+/*
+ * Our options go through _JAVA_OPTIONS, which overrides pljava.vmoptions. What we read from that
+ * setting can't be trusted to take effect: until PL/Java has loaded, anyone may set it.
+ */
 static void
 start_pljava(const FormData_pg_language *language)
 {
-    char *locale = pstrdup(setlocale(LC_ALL, NULL));
-    bool added_stack_size = add_missing_stack_size();
+    const char *setting = GetConfigOption("pljava.vmoptions", true, false);
+    List *configured = jtid_split_options(setting != NULL ? setting : "");
+    char *added = quoted_options(
+        lappend(jtid_crash_report_options(configured), jtid_stack_option(configured)));
+    JtidSavedEnvironment environment;
     sigset_t mask;
 
-    /* The JVM's threads inherit this mask, so the server's handlers never run on them. */
-    pthread_sigmask(SIG_BLOCK, &BlockSig, &mask);
+    /* Its sizes are its own affair; this checks for what any JVM needs. */
+    jtid_check_jvm_resources(&(JtidJvmNeeds){0});
+    /* LC_CTYPE also decides how Java functions format numbers, so change it only if we must. */
+    environment = jtid_enter_jvm_environment(!pg_is_ascii(jtid_jar_path()));
+    jtid_override_variable(&environment, "_JAVA_OPTIONS", added);
+    jtid_block_asynchronous_signals(&mask);
     PG_TRY();
     {
         FmgrInfo unused;
 
         /* Looking the handler up loads PL/Java's library, which starts its JVM. */
         fmgr_info(language->lanplcallfoid, &unused);
-        if (AmBackgroundWorkerProcess())
+        if (!AmRegularBackendProcess())
             wake_pljava(language->lanvalidator);
     }
     PG_FINALLY();
     {
-        pthread_sigmask(SIG_SETMASK, &mask, NULL);
-        setlocale(LC_ALL, locale);
-        if (added_stack_size)
-            unsetenv(TOOL_OPTIONS);
+        jtid_restore_signal_mask(&mask);
+        jtid_leave_jvm_environment(&environment);
     }
     PG_END_TRY();
 }

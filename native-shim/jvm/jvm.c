@@ -1,14 +1,29 @@
-/* Finds jtid's classes in the JVM, checks that they match this library, and calls into them. */
+/*
+ * The backend's JVM: getting one on first use, finding jtid's classes in it, and turning Java
+ * exceptions into errors.
+ *
+ * The library and the jar share memory layouts and method signatures, so they must come from the
+ * same sources. They can differ when jtid is installed again while a process holds the old library.
+ * The first call into Java therefore compares the jar's hash with the one in this library. Reading
+ * it also makes the JVM open the jar and keep it open, so that classes loaded later come from the
+ * same file.
+ *
+ * start() can fail at each step, and may then be called again. Its state is static and belongs to
+ * no transaction or memory context, and each step is recorded only once it is complete.
+ */
 #include "postgres.h"
 
 #include <unistd.h>
 
 #include "common/string.h"
 
-#include "common/settings.h"
+#include "common/abridge.h"
+#include "common/build_id.h"
 #include "common/stopwatch.h"
+#include "jvm/join.h"
 #include "jvm/jvm.h"
 #include "jvm/launch.h"
+#include "jvm/options.h"
 
 #define JAR_HINT                                                                                   \
     (info.borrowed                                                                                 \
@@ -18,6 +33,9 @@
 
 /* Room for the local references of any one function here. */
 #define LOCAL_REFERENCES 16
+
+/* An exception's message can be of any length. */
+#define MAX_STRING_BYTES 4096
 
 static JNIEnv *backend_env;
 static jobject class_loader;
@@ -37,7 +55,7 @@ jtid_jvm_take_string(JNIEnv *env, jobject string)
         (*env)->ExceptionClear(env);
         return pstrdup("(no text)");
     }
-    copy = pg_clean_ascii(chars, 0);
+    copy = pg_clean_ascii(jtid_abridge(chars, MAX_STRING_BYTES), 0);
     (*env)->ReleaseStringUTFChars(env, string, chars);
     (*env)->DeleteLocalRef(env, string);
     return copy;
@@ -85,8 +103,7 @@ jtid_jvm_rethrow(JNIEnv *env)
     pg_unreachable();
 }
 
-/* A failure to find something in the jar means that it isn't the jar this library was built with.
- */
+/* If something is missing from the jar, it isn't the one that this library was built with. */
 static void
 check_found(JNIEnv *env, const char *what)
 {
@@ -185,11 +202,20 @@ runtime_class(JNIEnv *env, const char *name)
 static jobject
 new_jar_loader(JNIEnv *env, const char *jar)
 {
+    jclass file_type = runtime_class(env, "java/io/File");
     jclass url_type = runtime_class(env, "java/net/URL");
-    jobject url =
-        jtid_jvm_new_object(url_type, "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V",
-                            (*env)->NewStringUTF(env, "file"), (*env)->NewStringUTF(env, ""),
-                            (*env)->NewStringUTF(env, jar));
+    jobject file =
+        jtid_jvm_new_object(file_type, "(Ljava/lang/String;)V", (*env)->NewStringUTF(env, jar));
+    jobject uri = (*env)->CallObjectMethod(env, file,
+                                           jtid_jvm_method(file_type, "toURI", "()Ljava/net/URI;"));
+
+    jtid_jvm_check(env);
+
+    jobject url = (*env)->CallObjectMethod(
+        env, uri, jtid_jvm_method(runtime_class(env, "java/net/URI"), "toURL", "()Ljava/net/URL;"));
+
+    jtid_jvm_check(env);
+
     jobject urls = (*env)->NewObjectArray(env, 1, url_type, url);
 
     jtid_jvm_check(env);
@@ -210,6 +236,7 @@ ask_bridge(JNIEnv *env, const char *method)
 static void
 connect_to_bridge(JNIEnv *env, const char *jar)
 {
+    const char *expected = psprintf("%s (build %s)", JTID_VERSION, jtid_jar_id);
     const char *version;
 
     if (info.borrowed && class_loader == NULL)
@@ -217,11 +244,13 @@ connect_to_bridge(JNIEnv *env, const char *jar)
     if (bridge == NULL)
         bridge = load_class(env, "Bridge");
     version = ask_bridge(env, "version");
-    if (strcmp(version, JTID_VERSION) != 0)
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("jtid's jar is version %s, but its library is version %s", version,
-                       JTID_VERSION),
-                errhint("%s", JAR_HINT));
+    if (strcmp(version, expected) != 0)
+        ereport(
+            ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("jtid's jar is version %s, but its library is version %s", version, expected),
+            errhint("After an upgrade, reconnect, or restart the server if jtid is in "
+                    "shared_preload_libraries. Otherwise install jtid again, or correct "
+                    "jtid.jar."));
     describe_failure =
         jtid_jvm_static_method(bridge, "describe", "(Ljava/lang/Throwable;)Ljava/lang/String;");
     strlcpy(info.java_version, ask_bridge(env, "javaVersion"), sizeof(info.java_version));
@@ -231,12 +260,11 @@ static void
 start(void)
 {
     double started = jtid_now_ms();
-    const char *jar =
-        jtid_settings.jar[0] != '\0' ? jtid_settings.jar : jtid_installed_path("jtid.jar");
+    const char *jar = jtid_jar_path();
 
     if (access(jar, R_OK) != 0)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
-                errmsg("could not read jtid's jar \"%s\": %m", jar),
+                errmsg("could not read jtid's jar \"%s\": %m", jtid_abridge(jar, MAXPGPATH)),
                 errhint("Install jtid again, or correct jtid.jar."));
     if (backend_env == NULL)
     {
@@ -244,7 +272,7 @@ start(void)
         info.borrowed = backend_env != NULL;
     }
     if (backend_env == NULL)
-        backend_env = jtid_launch_jvm(jar);
+        backend_env = jtid_launch_jvm();
     connect_to_bridge(backend_env, jar);
     info.start_ms = jtid_now_ms() - started;
     ready = true;
@@ -272,8 +300,8 @@ jtid_jvm_before_parallel_mode(void)
 }
 
 /*
- * Naming an incubating module at the start would void the ahead-of-time cache for everyone. This is
- * how the JDK loads its own agents' modules later; stores must cope if it fails.
+ * With an incubating module on its command line, the JVM would refuse the ahead-of-time cache. So
+ * we add the module later, as the JDK does for its agents. If that fails, stores use scalar code.
  */
 void
 jtid_jvm_load_module(const char *name)

@@ -1,6 +1,7 @@
 /*
- * The backend's JVM. Only the backend's own thread calls it, and no error is ever thrown through a
- * Java frame. That thread is in no native method, so a local reference lives until it is deleted.
+ * The backend's JVM. Only the backend's own thread may call it, and an ERROR must never jump over a
+ * Java frame. The calls don't come from a native method, so nothing frees local references: the
+ * caller must delete them.
  */
 #ifndef JTID_JVM_H
 #define JTID_JVM_H
@@ -14,7 +15,11 @@ typedef struct JtidJvmInfo
     bool borrowed;
 } JtidJvmInfo;
 
-/* Starts or joins the JVM if need be. Don't hold a buffer lock on the first call. */
+/*
+ * Starts or joins the JVM if need be. The first call needs a transaction, and no buffer lock may be
+ * held. A subtransaction or an autovacuum worker is fine. Failure is an ERROR, unless the JVM
+ * itself exits or aborts while it starts, which is FATAL.
+ */
 extern JNIEnv *jtid_jvm_env(void);
 
 /* NULL until the JVM is up. */
@@ -42,7 +47,7 @@ jtid_jvm_check(JNIEnv *env)
         jtid_jvm_rethrow(env);
 }
 
-/* Copies a string as ASCII, which every server encoding takes, and deletes the reference. */
+/* Copies up to 4 kB of a string as ASCII, valid in any encoding, and deletes the reference. */
 extern char *jtid_jvm_take_string(JNIEnv *env, jobject string);
 
 /* Adds a module of the runtime, if it has it, to the running JVM. */

@@ -1,21 +1,36 @@
-/* Creates a JVM that leaves the backend's signals, stack and locale as the server expects them. */
+/*
+ * Starts jtid's own JVM, on the backend's thread.
+ *
+ * A JVM expects to own its process. It installs signal handlers, changes the locale, reads options
+ * from the environment, and calls exit() or abort() when it can't go on. The postmaster takes
+ * either for a crash, and restarts the cluster. This file confines each of these:
+ *
+ *  - Whatever can be checked beforehand is (options.c, resources.c), and fails with an ERROR. The
+ *    connection may correct the cause and try again.
+ *  - If JNI_CreateJavaVM returns a failure, that is an ERROR too. A process gets only one attempt,
+ * as the JVM leaves its globals half initialized, so later calls repeat the error.
+ *  - If the JVM exits or aborts while it starts, our hooks turn that into FATAL. An ERROR is not
+ *    possible there, as it would jump over the JVM's frames. Shared memory is intact, since the
+ *    backend was at a point where it could have raised an error.
+ *  - An abort at any later time is a real crash, and is left to the postmaster.
+ *
+ * The JVM is never destroyed. It belongs to no transaction, and outlives the abort of the one that
+ * started it. Nothing here reads the catalogs or needs a client, so it works in any kind of
+ * backend.
+ */
 #include "postgres.h"
 
 #include <dlfcn.h>
-#include <locale.h>
-#include <pthread.h>
-#include <signal.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include <malloc.h>
 
-#include "miscadmin.h"
-#include "nodes/pg_list.h"
 #include "storage/fd.h"
 #include "storage/ipc.h"
-#include "tcop/tcopprot.h"
 
-#include "common/settings.h"
+#include "common/abridge.h"
+#include "jvm/environment.h"
 #include "jvm/launch.h"
+#include "jvm/options.h"
+#include "jvm/signals.h"
 
 #define OPTIONS_HINT "Check jtid.jvm_options and jtid.libjvm (Java 25 or later), then reconnect."
 
@@ -24,58 +39,11 @@
 
 typedef jint (*CreateVm)(JavaVM **, void **, void *);
 
-/* Once, and not again inside each caller: that takes the JIT longer, and spills more registers. */
-#define COMPILE_APART(methods) "-XX:CompileCommand=dontinline,jtid.store.radix." methods
-
-/* After the few calls that Rehearsal.java makes. */
-#define COMPILE_EARLY(methods)                                                                     \
-    "-XX:CompileCommand=CompileThresholdScaling,jtid.store.radix." methods ",0.03"
-
-static const char *const fixed_options[] = {
-    "-Xrs", /* leaves SIGINT, SIGTERM, SIGHUP and SIGQUIT to the server */
-    "-XX:-UsePerfData",
-    "-XX:-MaxFDLimit",
-    "-XX:+DisableAttachMechanism",
-    "-XX:+UseSerialGC",
-    "-XX:-UseFPUForSpilling", /* moves to and from vector registers slow the lookup loops */
-    "-XX:CompileCommand=quiet",
-    COMPILE_APART("ScatteredLookup::*"),
-    COMPILE_APART("SieveLookup::*"),
-    COMPILE_APART("ClusteredLookup::in*"),
-    COMPILE_APART("*::markDead"),
-    COMPILE_APART("ContainerBitmap::write"),
-    COMPILE_APART("RadixBuilder::flushLeaf"),
-    COMPILE_APART("PendingLeaf::add"),
-    COMPILE_APART("PendingLeaf::flushTo"),
-    COMPILE_APART("PendingLeaf::set*"),
-    COMPILE_APART("PendingLeaf::write*"),
-    COMPILE_APART("PendingLeaf::moveWords"),
-    COMPILE_APART("RadixCursor::decode*"),
-    COMPILE_APART("RadixCursor::nextLeaf"),
-    COMPILE_EARLY("ScatteredLookup::*"),
-    COMPILE_EARLY("SieveLookup::*"),
-    COMPILE_EARLY("*::markDead"),
-    COMPILE_EARLY("ContainerBitmap::write"),
-    /* Methods with a profile in the cache: their short loops aren't worth compiling as they run. */
-    "-XX:Tier2BackedgeNotifyFreqLog=24",
-    "-XX:Tier2InvokeNotifyFreqLog=9",
-    "-Xms12m",
-    "-Xmn4m",
-    "-Xmx256m",
-    "--enable-native-access=ALL-UNNAMED",
-};
-
 static bool attempted;
 static volatile bool starting;
 static pthread_t backend_thread;
 static sigset_t backend_signal_mask;
 static char startup_output[1024];
-
-char *
-jtid_installed_path(const char *name)
-{
-    return psprintf("%s/jtid/%s", pkglib_path, name);
-}
 
 static bool
 starting_on_this_thread(void)
@@ -108,17 +76,14 @@ report_failed_start(int level)
             errhint(OPTIONS_HINT));
 }
 
-/*
- * A JVM that gives up while starting would take the cluster down with it; end only the connection.
- * A later abort is a real crash, after which the postmaster must reset shared memory.
- */
+/* Returning lets the JVM go on to crash, which is right for any abort but one during the start. */
 static void JNICALL
 on_abort(void)
 {
     if (!starting_on_this_thread())
         return;
     starting = false;
-    pthread_sigmask(SIG_SETMASK, &backend_signal_mask, NULL);
+    jtid_restore_signal_mask(&backend_signal_mask);
     report_failed_start(FATAL);
 }
 
@@ -128,97 +93,47 @@ on_jvm_exit(jint status)
     on_abort();
 }
 
-/*
- * The JVM puts guard pages into the backend's stack at this depth. They must lie beyond any
- * max_stack_depth, which can be raised later up to the process's limit.
- */
-static long
-stack_kb(void)
-{
-    const long most_kb = 1024 * 1024;
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        return (long) Min(limit.rlim_cur / 1024, (rlim_t) most_kb);
-    return Min(Max(2L * max_stack_depth, 128 * 1024L), most_kb);
-}
-
-static List *
-add_option(List *options, const char *text, void *hook)
-{
-    JavaVMOption *option = palloc(sizeof(JavaVMOption));
-
-    option->optionString = pstrdup(text);
-    option->extraInfo = hook;
-    return lappend(options, option);
-}
-
 static JavaVMInitArgs
-startup_arguments(const char *jar)
+startup_arguments(List *options)
 {
-    JavaVMInitArgs arguments = {.version = JNI_VERSION_10, .ignoreUnrecognized = JNI_FALSE};
-    const char *cache = jtid_installed_path("jtid.aot");
-    bool as_installed = jtid_settings.libjvm[0] == '\0' && jtid_settings.jar[0] == '\0';
-    List *options = NIL;
-    char *rest;
+    const JavaVMOption hooks[] = {
+        {"vfprintf", (void *) on_output}, {"abort", on_abort}, {"exit", on_jvm_exit}};
+    JavaVMInitArgs arguments = {
+        .version = JNI_VERSION_10,
+        .options = palloc_array(JavaVMOption, lengthof(hooks) + list_length(options)),
+        .nOptions = lengthof(hooks),
+        .ignoreUnrecognized = JNI_FALSE,
+    };
 
-    options = add_option(options, "vfprintf", (void *) on_output);
-    options = add_option(options, "abort", on_abort);
-    options = add_option(options, "exit", on_jvm_exit);
-    for (size_t i = 0; i < lengthof(fixed_options); i++)
-        options = add_option(options, fixed_options[i], NULL);
-    options = add_option(options, psprintf("-Xss%ldk", stack_kb()), NULL);
-    options = add_option(options, psprintf("-Djava.class.path=%s", jar), NULL);
-    if (as_installed && access(cache, R_OK) == 0)
-        options = add_option(options, psprintf("-XX:AOTCache=%s", cache), NULL);
-    for (char *word = strtok_r(pstrdup(jtid_settings.jvm_options), " \t\n", &rest); word != NULL;
-         word = strtok_r(NULL, " \t\n", &rest))
-        options = add_option(options, word, NULL);
-
-    arguments.options = palloc_array(JavaVMOption, list_length(options));
-    foreach_ptr(JavaVMOption, option, options)
-        arguments.options[arguments.nOptions++] = *option;
+    memcpy(arguments.options, hooks, sizeof(hooks));
+    foreach_ptr(char, option, options)
+        arguments.options[arguments.nOptions++] = (JavaVMOption){.optionString = option};
     return arguments;
 }
 
 static CreateVm
 load_libjvm(void)
 {
-    const char *path = jtid_settings.libjvm[0] != '\0'
-                           ? jtid_settings.libjvm
-                           : jtid_installed_path("runtime/lib/server/libjvm.so");
+    const char *path = jtid_libjvm_path();
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     CreateVm create = library == NULL ? NULL : (CreateVm) dlsym(library, "JNI_CreateJavaVM");
 
     if (create == NULL)
     {
-        const char *reason = pstrdup(dlerror());
+        const char *reason = pstrdup(jtid_abridge(dlerror(), MAXPGPATH));
 
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
-                errmsg("could not load the JVM library \"%s\"", path), errdetail("%s", reason),
+                errmsg("could not load the JVM library \"%s\"", jtid_abridge(path, MAXPGPATH)),
+                errdetail("%s", reason),
                 errhint("Set jtid.libjvm to lib/server/libjvm.so of Java 25 or later, or install "
                         "jtid again."));
     }
     return create;
 }
 
-/* The JVM's threads inherit this mask, so the server's handlers never run on them. */
-static void
-block_asynchronous_signals(void)
-{
-    sigset_t blocked;
-
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    sigdelset(&blocked, SIGILL);
-    pthread_sigmask(SIG_SETMASK, &blocked, &backend_signal_mask);
-}
-
 /*
- * exit() would run libjvm's destructors under the feet of its threads, and a crash there restarts
- * the cluster. By now the server has done all its cleaning up.
+ * exit() would run libjvm's destructors while its threads still use those objects, and a crash
+ * there restarts the cluster. When this runs, the server has finished its own cleanup.
  */
 static void
 leave_without_destructors(int status, void *unused)
@@ -230,26 +145,35 @@ leave_without_destructors(int status, void *unused)
 }
 
 JNIEnv *
-jtid_launch_jvm(const char *jar)
+jtid_launch_jvm(void)
 {
+    if (attempted)
+        report_failed_start(ERROR);
+
+    List *options = jtid_own_jvm_options();
+    JtidJvmNeeds needs = jtid_jvm_needs(options);
+
+    jtid_check_jvm_resources(&needs);
+
     CreateVm create = load_libjvm();
-    JavaVMInitArgs arguments = startup_arguments(jar);
-    char *locale = pstrdup(setlocale(LC_ALL, NULL));
+    JavaVMInitArgs arguments = startup_arguments(options);
+    JtidSavedEnvironment environment = jtid_enter_jvm_environment(true);
     struct sigaction on_broken_pipe;
     JavaVM *vm;
     JNIEnv *env;
     jint status;
 
-    /* A JVM that failed half way can't be trusted with a second try. */
-    if (attempted)
-        report_failed_start(ERROR);
     attempted = true;
     for (int i = 0; i < FILES_KEPT_OPEN; i++)
         ReserveExternalFD();
+#ifdef M_ARENA_MAX
+    /* Otherwise glibc gives each thread a malloc arena, and reserves 64 MB of addresses for it. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
 
     backend_thread = pthread_self();
     sigaction(SIGPIPE, NULL, &on_broken_pipe);
-    block_asynchronous_signals();
+    jtid_block_asynchronous_signals(&backend_signal_mask);
     /* The last handler registered runs first, and a starting JVM registers more of its own. */
     on_exit(leave_without_destructors, NULL);
     /* Options such as -Xlog:help make the JVM call exit() without its hook. */
@@ -258,10 +182,10 @@ jtid_launch_jvm(const char *jar)
     status = create(&vm, (void **) &env, &arguments);
     starting = false;
     on_exit(leave_without_destructors, NULL);
-    /* The JVM keeps SIGFPE, which it needs, and passes the server's own on to the old handler. */
+    /* The JVM's SIGFPE handler stays: it passes faults outside Java code on to the server's. */
     sigaction(SIGPIPE, &on_broken_pipe, NULL);
-    pthread_sigmask(SIG_SETMASK, &backend_signal_mask, NULL);
-    setlocale(LC_ALL, locale);
+    jtid_restore_signal_mask(&backend_signal_mask);
+    jtid_leave_jvm_environment(&environment);
 
     if (status != JNI_OK)
         report_failed_start(ERROR);

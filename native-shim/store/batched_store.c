@@ -1,13 +1,15 @@
 /*
- * What TidStore would be with a TidStoreIsMemberMulti: the server's radix tree with entries of the
- * same sizes, asked a page at a time, and walked again only when the block changes.
+ * Shows what TidStore would gain from a batched lookup. This is the server's radix tree with
+ * entries of the same sizes, but it takes an index page's TIDs at once, and descends only when the
+ * block changes.
  */
 #include "postgres.h"
 
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "store/store.h"
+#include "store/batched_store.h"
+#include "store/builtin_store.h"
 
 #define INLINE_OFFSETS 3
 #define MAX_WORDS (JTID_BUILTIN_MAX_OFFSET / 64 + 1)
@@ -106,16 +108,16 @@ batched_lookup(JtidStore *store, int count)
     for (int i = 0; i < count; i++)
     {
         uint64 tid = batch->tids[i];
-        bool verdict;
+        bool is_dead;
 
         if (tid >> 16 != entry_block)
         {
             entry_block = tid >> 16;
             entry = block_tree_find(tree, entry_block);
         }
-        verdict = entry_has(entry, (OffsetNumber) tid);
-        batch->verdicts[i] = verdict;
-        dead += verdict;
+        is_dead = entry_has(entry, (OffsetNumber) tid);
+        batch->verdicts[i] = is_dead;
+        dead += is_dead;
     }
     return dead;
 }

@@ -1,10 +1,9 @@
-/* The server's own TidStore, made and called as VACUUM does. */
 #include "postgres.h"
 
 #include "storage/lwlock.h"
 
 #include "common/versions.h"
-#include "store/store.h"
+#include "store/builtin_store.h"
 
 typedef struct BuiltinStore
 {
@@ -14,7 +13,7 @@ typedef struct BuiltinStore
     TidStoreIter *iterator;
 } BuiltinStore;
 
-/* The mapping must outlive the transaction where the store does. */
+/* A prepared workload's store outlives the transaction, so its mapping must too. */
 static void
 keep_mapping(BuiltinStore *self)
 {

@@ -5,9 +5,15 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "common/abridge.h"
 #include "common/settings.h"
 #include "jvm/jvm.h"
+#include "store/batched_store.h"
+#include "store/builtin_store.h"
 #include "store/catalog.h"
+#include "store/intset_store.h"
+#include "store/java_store.h"
+#include "store/radix_store.h"
 
 /* Catalog.discover returns this many strings for each store. */
 #define FIELDS_PER_STORE 3
@@ -148,6 +154,10 @@ jtid_find_store_kind(const char *name)
 
     if (fixed != NULL)
         return fixed;
+    if (strnlen(name, NAMEDATALEN) == NAMEDATALEN)
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+                errmsg("unknown store \"%s\"", jtid_abridge(name, NAMEDATALEN - 1)),
+                errhint("A store's name has at most %d characters.", NAMEDATALEN - 1));
     initStringInfo(&known);
     foreach_ptr(JtidStoreKind, kind, jtid_all_store_kinds())
     {

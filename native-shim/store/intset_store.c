@@ -1,9 +1,8 @@
-/* The server's IntegerSet. It packs the gaps between keys, so the offset gets few bits. */
 #include "postgres.h"
 
 #include "lib/integerset.h"
 
-#include "store/store.h"
+#include "store/intset_store.h"
 
 #define OFFSET_MASK ((1 << JTID_INTSET_OFFSET_BITS) - 1)
 

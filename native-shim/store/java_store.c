@@ -1,9 +1,14 @@
+/*
+ * Drives a Java store through HostedStore.java. Records and batches stay in the backend's memory,
+ * and only their addresses cross JNI, so a call costs the same whatever their size.
+ */
 #include "postgres.h"
 
 #include "commands/tablespace.h"
 #include "storage/ipc.h"
 
 #include "store/java_store.h"
+#include "store/region_natives.h"
 
 static struct
 {
@@ -48,7 +53,7 @@ with_java_object(JtidStore *store)
     return self;
 }
 
-/* Java reports all that the store has allocated; what of that is on disk is known only here. */
+/* Java reports all that the store has allocated, and doesn't know how much of it is spilled. */
 static void
 account_for(JtidJavaStore *self, jlong allocated)
 {
@@ -71,7 +76,7 @@ jtid_java_store_begin(JtidStore *store, const char *provider)
     JNIEnv *env = self->env;
     jstring name;
 
-    self->regions.address_bytes = store->options.address_bytes;
+    self->regions.max_region_bytes = store->options.address_bytes;
     if (store->options.may_spill && store->kind->is_radix)
     {
         PrepareTempTablespaces();
@@ -211,7 +216,7 @@ jtid_java_store_release(JtidStore *store)
 {
     JtidJavaStore *self = (JtidJavaStore *) store;
 
-    /* An exiting process frees it all, and may be exiting from under a Java frame. */
+    /* A FATAL error may have been raised below a Java frame. Exiting frees it all anyway. */
     if (self->hosted == NULL || proc_exit_inprogress)
         return;
     (*self->env)->CallVoidMethod(self->env, self->hosted, hosted.close);

@@ -14,6 +14,9 @@ typedef struct JtidJavaStore
     JtidRegionSet regions;
 } JtidJavaStore;
 
+/* For a store that only Java can read. */
+extern const JtidStoreMethods jtid_java_methods;
+
 extern void jtid_java_store_begin(JtidStore *store, const char *provider);
 
 /* Points Java at a radix image, and frees the memory that it read until now. */

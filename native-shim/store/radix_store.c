@@ -1,12 +1,35 @@
-/* The radix store: a Java store whose sealed image can also be shared, and probed from C. */
+/*
+ * The radix store.
+ *
+ * Java builds it. Sealing leaves one contiguous image that holds offsets instead of pointers (see
+ * Layout.java), so the image can be read at any address, by any process, and from C too. Batched
+ * lookups and iteration go to Java. Single lookups use radix_probe.c, since a JNI call would cost
+ * more than the lookup. So a parallel worker that only makes single lookups needs no JVM.
+ *
+ * The image is in exactly one of three places:
+ *
+ *  - A region of the process that built it, perhaps partly spilled (region.c). It starts out there.
+ *  - A DSM segment, to which sharing copies it if both copies fit the memory limit. The region is
+ * then freed.
+ *  - In a worker, a read-only mapping of the leader's temporary file. Sharing falls back to the
+ * file if the image has spilled or is too large to copy, or if no segment can be had.
+ *
+ * Invariants: the image never changes after sealing, so readers need no lock. The C probe and the
+ * Java object always point at the same copy. The leader keeps its segment or file until the store
+ * is destroyed, which it must not do while a worker may still attach.
+ */
 #include "postgres.h"
 
 #include <sys/mman.h>
 
+#include "miscadmin.h"
 #include "storage/dsm.h"
+#include "utils/resowner.h"
 
+#include "common/fault.h"
 #include "store/java_store.h"
 #include "store/radix_probe.h"
+#include "store/radix_store.h"
 
 typedef struct RadixStore
 {
@@ -30,6 +53,41 @@ keep_segment(RadixStore *self, dsm_segment *segment)
     self->segment = segment;
 }
 
+/*
+ * Returns NULL where dsm_create would raise an error, as it does when /dev/shm is full. It holds no
+ * lock at that point, but leaves a descriptor behind, which a resource owner of our own releases. A
+ * subtransaction would do too, but its abort would end VACUUM's progress reporting.
+ */
+static dsm_segment *
+try_create_segment(Size bytes)
+{
+    MemoryContext context = CurrentMemoryContext;
+    ResourceOwner caller = CurrentResourceOwner;
+    ResourceOwner owner = ResourceOwnerCreate(caller, "jtid segment");
+    uint32 holdoff = InterruptHoldoffCount;
+    dsm_segment *volatile segment = NULL;
+
+    CurrentResourceOwner = owner;
+    HOLD_INTERRUPTS();
+    PG_TRY();
+    {
+        JTID_FAULT_POINT("share-segment");
+        segment = dsm_create(bytes, 0);
+        dsm_pin_mapping(segment);
+    }
+    PG_CATCH();
+    {
+        MemoryContextSwitchTo(context);
+        FlushErrorState();
+    }
+    PG_END_TRY();
+    InterruptHoldoffCount = holdoff;
+    CurrentResourceOwner = caller;
+    ResourceOwnerRelease(owner, RESOURCE_RELEASE_BEFORE_LOCKS, false, false);
+    ResourceOwnerDelete(owner);
+    return segment;
+}
+
 /* The image exists twice while it is copied, which must fit the limit too. */
 static bool
 move_to_shared_memory(RadixStore *self)
@@ -41,7 +99,7 @@ move_to_shared_memory(RadixStore *self)
     if (store->options.may_spill &&
         (store->spilled_bytes > 0 || 2 * bytes > store->options.work_bytes))
         return false;
-    segment = dsm_create(bytes, store->options.may_spill ? DSM_CREATE_NULL_IF_MAXSEGMENTS : 0);
+    segment = store->options.may_spill ? try_create_segment(bytes) : dsm_create(bytes, 0);
     if (segment == NULL)
         return false;
     keep_segment(self, segment);
@@ -128,7 +186,7 @@ radix_attach(JtidStore *store, const JtidStoreHandle *handle)
     jtid_radix_probe_open(&self->probe, dsm_segment_address(segment), handle->bytes);
 }
 
-/* A worker starts its JVM only for an index that it can batch. */
+/* An attached store has no Java object until its first batched lookup. */
 static void
 radix_prepare_lookup(JtidStore *store)
 {

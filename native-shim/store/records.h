@@ -1,5 +1,6 @@
 /*
- * Dead TIDs on their way into or out of a store, in ascending order. Records.java is the twin.
+ * Dead TIDs on their way into or out of a store, in ascending order. Records.java has the same
+ * layout.
  *
  *   record   u16 block high | u16 block low | u16 count | u16 offset, count times
  */
@@ -77,7 +78,7 @@ jtid_records_add(JtidRecords *records, BlockNumber block, int count)
     records->length += JTID_RECORD_HEADER + count;
 }
 
-/* Done once, where the records are made and still in the cache, not by each store they go to. */
+/* The producer of the records calls this, while they are still in the CPU cache. */
 static inline void
 jtid_records_summarize(JtidRecords *records)
 {

@@ -1,10 +1,10 @@
-/* The native methods of HostedRegion.java. */
 #include "postgres.h"
 
 #include <pthread.h>
 
 #include "jvm/jvm.h"
 #include "store/region.h"
+#include "store/region_natives.h"
 
 static pthread_t backend_thread;
 
@@ -22,13 +22,14 @@ native_create(JNIEnv *env, jclass type, jlong owner)
 }
 
 static jlong JNICALL
-native_commit(JNIEnv *env, jclass type, jlong handle, jlong bytes, jlong settled, jboolean add_room)
+native_commit(JNIEnv *env, jclass type, jlong handle, jlong bytes, jlong immutable,
+              jboolean add_room)
 {
     JtidRegion *region = (JtidRegion *) handle;
 
     if (!on_backend_thread())
         return -1;
-    region->settled = Min((Size) settled, region->size);
+    region->immutable = Min((Size) immutable, region->size);
     return jtid_region_resize(region, bytes, add_room) ? (jlong) region->size : -1;
 }
 

@@ -1,3 +1,4 @@
+/* What all stores have in common: their memory context, their counts and their phases. */
 #include "postgres.h"
 
 #include "utils/memutils.h"
@@ -58,6 +59,7 @@ jtid_store_attach(const JtidStoreHandle *handle)
     MemoryContext caller = MemoryContextSwitchTo(store->context);
 
     store->kind->methods->attach(store, handle);
+    store->sealed = true;
     MemoryContextSwitchTo(caller);
     return store;
 }
@@ -75,6 +77,7 @@ jtid_store_load(JtidStore *store, JtidRecords *records)
     const JtidStoreKind *kind = store->kind;
     MemoryContext caller;
 
+    Assert(!store->sealed);
     if (records->highest_offset > kind->max_offset)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("store \"%s\" cannot hold this workload", kind->name),
@@ -92,6 +95,7 @@ void
 jtid_store_seal(JtidStore *store)
 {
     call_in_context(store, store->kind->methods->seal);
+    store->sealed = true;
 }
 
 bool
@@ -106,6 +110,7 @@ jtid_store_share(JtidStore *store, JtidStoreHandle *handle)
     MemoryContext caller = MemoryContextSwitchTo(store->context);
     bool shared;
 
+    Assert(store->sealed);
     memset(handle, 0, sizeof(*handle));
     strlcpy(handle->kind, store->kind->name, sizeof(handle->kind));
     shared = store->kind->methods->share != NULL && store->kind->methods->share(store, handle);
@@ -122,6 +127,7 @@ jtid_store_prepare_lookup(JtidStore *store)
 void
 jtid_store_rewind(JtidStore *store)
 {
+    Assert(store->sealed);
     call_in_context(store, store->kind->methods->rewind);
 }
 

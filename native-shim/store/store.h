@@ -1,4 +1,25 @@
-/* One interface to every store, C or Java: load in ascending order, seal, then read. */
+/*
+ * The interface to every dead-TID store, whether it is written in C or in Java.
+ *
+ * A store takes the place of the server's TidStore. It goes through two phases, and never back:
+ *
+ *  1. Loading. jtid_store_load adds chunks of records (records.h), in ascending block order and
+ * with each block at most once. Nothing may be looked up yet.
+ *  2. Sealed. After jtid_store_seal the contents are fixed. The store answers lookups, can be
+ * iterated any number of times, and may be shared with other processes, which read it without
+ * locks.
+ *
+ * VACUUM relies on the store being exact: each kind of lookup, and iteration, must give precisely
+ * the TIDs that were loaded. A false positive deletes a live row's index entry. A false negative
+ * leaves an entry that points to a line pointer which will be reused.
+ *
+ * Lookups run while an index page is locked, so they must not start a JVM or take a lock;
+ * jtid_store_prepare_lookup does such work beforehand. There are three kinds, for one TID, for a
+ * batch of TIDs and for a range of blocks, and only the first is mandatory.
+ *
+ * A store owns a memory context, and deleting that context frees everything else that it holds, in
+ * Java or in shared memory. So an error needs no cleanup by the caller.
+ */
 #ifndef JTID_STORE_H
 #define JTID_STORE_H
 
@@ -11,7 +32,7 @@
 #define JTID_BATCH_CAPACITY 65536
 #define JTID_BLOCK_BITMAP_WORDS (MaxHeapTuplesPerPage / 64 + 1)
 
-/* One load and a rotation, where the server's accessor takes two loads. */
+/* ItemPointerGetBlockNumberNoCheck, but with one load instead of two. */
 static inline BlockNumber
 jtid_tid_block(const ItemPointerData *tid)
 {
@@ -47,8 +68,9 @@ jtid_unpack_tid(uint64 packed)
 
 typedef struct JtidTidBatch
 {
-    uint64 tids[JTID_BATCH_CAPACITY + 1]; /* one more for an end mark */
-    /* Bitmaps stay out of "tids", where a word of theirs could pass for a TID. */
+    uint64 tids[JTID_BATCH_CAPACITY + 1]; /* the extra one is for a sentinel */
+    /* The results. Bitmaps don't reuse "tids", where one of their words could be taken for a TID.
+     */
     union
     {
         uint8 verdicts[JTID_BATCH_CAPACITY];
@@ -58,9 +80,9 @@ typedef struct JtidTidBatch
 
 typedef struct JtidStoreOptions
 {
-    Size work_bytes;    /* the limit that the caller will hold the store to */
-    Size address_bytes; /* no one piece of the store can grow beyond this */
-    bool may_spill;     /* past work_bytes, into a temporary file */
+    Size work_bytes;    /* the memory limit; see jtid_store_is_full */
+    Size address_bytes; /* stops a runaway Java store: the most for any one region */
+    bool may_spill;     /* may move what exceeds work_bytes to a temporary file */
     bool for_workers;   /* it is going to be shared */
 } JtidStoreOptions;
 
@@ -84,22 +106,24 @@ typedef struct JtidStoreMethods
     void (*load)(JtidStore *store, JtidRecords *records);
     void (*seal)(JtidStore *store); /* optional */
 
-    /* Optional: for now and then between loads, until it returns false. Readies the lookups. */
+    /* Optional: gets the lookups compiled. Call it between loads until it returns false. */
     bool (*warm_up)(JtidStore *store);
 
-    /* Takes the store as its state. */
+    /* Looks up one TID. The callback's "state" is the store. */
     IndexBulkDeleteCallback contains;
 
-    /* Optional: judges the TIDs in the store's batch and returns how many are dead. */
+    /* Optional: looks up the TIDs in the store's batch, and returns how many are dead. */
     int (*lookup)(JtidStore *store, int count);
 
-    /* Optional, as a pair. The first fills the batch with JTID_BLOCK_BITMAP_WORDS words for each
-     * block.
+    /*
+     * Optional, as a pair. The first writes JTID_BLOCK_BITMAP_WORDS words for each block into the
+     * batch, with a bit for each dead offset. The second tells whether any of the blocks has a dead
+     * TID.
      */
     void (*bitmaps)(JtidStore *store, BlockNumber first, int blocks);
     bool (*holds_any_of)(JtidStore *store, BlockNumber first, int blocks);
 
-    /* Optional: does what lookup can't do under a buffer lock. */
+    /* Optional: work that lookups need, but can't do under a buffer lock. */
     void (*prepare_lookup)(JtidStore *store);
 
     void (*rewind)(JtidStore *store);
@@ -133,14 +157,15 @@ struct JtidStore
     JtidStoreOptions options;
     MemoryContext context;
     MemoryContextCallback on_delete;
+    bool sealed;
     JtidTidBatch *batch; /* only where there is a lookup method */
     int64 tids;
     int64 blocks;
     int64 java_calls;  /* lookups that have crossed into Java */
     Size memory_bytes; /* what it has allocated now, without what it has spilled */
     Size spilled_bytes;
-    bool spills;               /* it is keeping to work_bytes by itself */
-    const char *spill_failure; /* why it no longer can */
+    bool spills;               /* it stays within work_bytes by spilling */
+    const char *spill_failure; /* why it stopped spilling, or NULL */
 };
 
 /* The store lives in a child of the current memory context, and is cleaned up with it. */
@@ -172,16 +197,5 @@ extern bool jtid_store_next(JtidStore *store, JtidRecords *records);
 
 /* Raises an error unless iteration gave as many TIDs as were loaded. */
 extern void jtid_store_check_iterated_all(const JtidStore *store, int64 tids);
-
-extern const JtidStoreMethods jtid_builtin_methods;
-extern const JtidStoreMethods jtid_batched_methods;
-extern const JtidStoreMethods jtid_intset_methods;
-extern const JtidStoreMethods jtid_java_methods;
-extern const JtidStoreMethods jtid_radix_methods;
-
-/* The largest offsets that the server's TidStore, and our keys for its IntegerSet, have room for.
- */
-#define JTID_BUILTIN_MAX_OFFSET Min(MaxOffsetNumber, 127 * 64 - 1)
-#define JTID_INTSET_OFFSET_BITS 11
 
 #endif

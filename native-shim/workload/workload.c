@@ -1,3 +1,7 @@
+/*
+ * A workload keeps its dead TIDs as chunks of records, from which any number of stores can be
+ * built. All of it counts against jtid.workload_memory_limit.
+ */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -5,6 +9,8 @@
 
 #include "common/settings.h"
 #include "common/stopwatch.h"
+#include "jvm/jvm.h"
+#include "jvm/resources.h"
 #include "workload/workload.h"
 
 #define MEGABYTE (1024.0 * 1024.0)
@@ -40,6 +46,16 @@ jtid_check_workload_size(double bytes)
                         "jtid.workload_memory_limit."));
 }
 
+/* An allocation that only just fits the process's limits would crash a running JVM later. */
+static void
+check_room_for(Size bytes)
+{
+    if (jtid_jvm_info() != NULL && !jtid_leaves_room_for_jvm(bytes))
+        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+                errdetail("Another %zu bytes for the workload would leave the JVM too few.", bytes),
+                errhint("Use a smaller workload, or raise the server's ulimit -v or -d."));
+}
+
 static double
 bytes_without_store(const JtidWorkload *workload, const JtidStoreKind *left_out)
 {
@@ -60,6 +76,7 @@ jtid_workload_add_dead(JtidWorkload *workload, JtidRecords *records)
     if (records->length == 0)
         return;
     jtid_check_workload_size(bytes_without_store(workload, NULL) + bytes);
+    check_room_for(bytes);
     jtid_records_summarize(records);
     workload->dead_tids += records->tids;
     workload->dead_blocks += records->blocks;
@@ -76,6 +93,7 @@ jtid_workload_reserve_probes(JtidWorkload *workload, int64 capacity)
     Size bytes = Max(capacity, 1) * sizeof(ItemPointerData);
 
     jtid_check_workload_size((double) workload->dead_bytes + bytes);
+    check_room_for(bytes - Min(bytes, workload->probe_capacity * sizeof(ItemPointerData)));
     workload->probes = workload->probes == NULL ? MemoryContextAllocHuge(workload->context, bytes)
                                                 : repalloc_huge(workload->probes, bytes);
     workload->probe_capacity = capacity;
@@ -86,7 +104,7 @@ create_store(const JtidStoreKind *kind)
 {
     JtidStoreOptions options = {
         .work_bytes = (Size) maintenance_work_mem * 1024,
-        /* Room to overshoot, so that the limit's own error comes first; but not all there is. */
+        /* More than the limit, so that the clearer error about the limit comes first. */
         .address_bytes = Min(2 * memory_limit(), (Size) 1 << 39) + (Size) (256 * MEGABYTE),
     };
 

@@ -9,7 +9,7 @@
 typedef struct JtidWorkload
 {
     MemoryContext context;
-    List *dead_chunks; /* of Records, ascending */
+    List *dead_chunks; /* of JtidRecords, ascending */
     int64 dead_tids;
     int64 dead_blocks;
     Size dead_bytes;

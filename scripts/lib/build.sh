@@ -14,6 +14,9 @@ fi
 runtime_modules=java.base,java.sql,jdk.incubator.vector
 runtime_modules+=,java.management,java.naming,java.security.jgss,java.security.sasl,jdk.net,jdk.unsupported
 
+# Runs Java without the options that the environment has for other programs.
+plain_java=(env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS -u JDK_AOT_VM_OPTIONS)
+
 building() { locked "$products/lock" "$@"; }
 
 # source_digest PATH...: a digest of the files below PATHs that go into a jar.
@@ -25,22 +28,26 @@ source_digest() {
 # build_jars 'MODULE/target/JAR...' SOURCE...: builds those jars in one run of Maven.
 build_jars() {
   is_package && return
-  local jars jar stamp
+  local jars jar stamp jar_id
   read -ra jars <<<"$1"
   shift
   stamp=$products/${jars[0]##*/}.stamp
   for jar in "${jars[@]##*/}"; do
     [[ -f $products/$jar ]] || rm -f "$stamp"
   done
-  building refresh "$stamp" "$(source_digest "$@")" package_modules "${jars[@]}"
+  jar_id=$(source_digest "$@")
+  building refresh "$stamp" "$jar_id" package_modules "$jar_id" "${jars[@]}"
 }
 
+# package_modules JAR_ID MODULE/target/JAR...
 package_modules() {
+  local id=$1
+  shift
   local names=("${@##*/}") modules jar
   printf -v modules '%s,' "${@%/target/*}"
   say "building ${names[*]}"
   find_maven
-  quietly run_maven --quiet --projects "${modules%,}" --also-make -Dmaven.test.skip=true package ||
+  quietly run_maven --quiet --projects "${modules%,}" --also-make -Dmaven.test.skip=true "-Djtid.jarId=$id" package ||
     die "Maven could not build ${names[*]}"
   # Copies, because Maven rewrites its own in place, under the feet of a running JVM.
   for jar; do
@@ -68,10 +75,10 @@ link_runtime() {
   say "trimming a Java runtime from $JAVA_HOME"
   local fresh=$products/runtime.new
   rm -rf "$fresh"
-  "$JAVA_HOME/bin/jlink" --add-modules "$runtime_modules" --no-header-files --no-man-pages \
+  "${plain_java[@]}" "$JAVA_HOME/bin/jlink" --add-modules "$runtime_modules" --no-header-files --no-man-pages \
     --output "$fresh" &>/dev/null || copy_runtime "$fresh"
   chmod -R u+w,go+rX "$fresh"
-  quietly "$fresh/bin/java" -Xshare:dump || die "the runtime made from $JAVA_HOME does not start" \
+  quietly "${plain_java[@]}" "$fresh/bin/java" -Xshare:dump || die "the runtime made from $JAVA_HOME does not start" \
     "Set JAVA_HOME to another JDK $jdk_major."
   rm -rf "$products/runtime"
   mv "$fresh" "$products/runtime"

@@ -19,6 +19,11 @@ else
   cache=${XDG_CACHE_HOME:-$HOME/.cache}/jtid
 fi
 
+# In the locale C, Java can't open a file whose name isn't ASCII.
+if [[ $root == *[^[:ascii:]]* && $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
+  export LC_ALL=C.UTF-8
+fi
+
 # The user that servers run as; empty for the caller, since only root has to change.
 run_as=
 if ((EUID == 0)); then

@@ -12,7 +12,7 @@ install_files() {
   local home=$1/jtid file
   install_runtime "$home"
   if ! cmp -s "$products/jtid.jar" "$home/jtid.jar"; then
-    rm -f "$home/jtid.aot"
+    rm -f "$home"/jtid*.aot
     replace_file "$products/jtid.jar" "$home/jtid.jar"
   fi
   update_file "$products/jtid-pljava.jar" "$home/jtid-pljava.jar"
@@ -28,7 +28,7 @@ install_runtime() {
   name=runtime-$(<"$products/runtime/id")
   [[ $(readlink "$home/runtime") == "$name" && -x $home/runtime/bin/java ]] && return
   mkdir -p "$home"
-  rm -rf "${home:?}/$name" "$home/jtid.aot"
+  rm -rf "${home:?}/$name" "$home"/jtid*.aot
   cp -R "$products/runtime" "$home/$name"
   chmod -R go+rX "$home/$name"
   ln -sfn "$name" "$home/runtime.new"
@@ -38,21 +38,23 @@ install_runtime() {
   done
 }
 
-# make_aot_cache PKGLIBDIR: the cache shortens the JVM's start, and is tied to the installed jar.
+# make_aot_cache PKGLIBDIR: the cache shortens the JVM's start. The library looks for it under the hash
+# of its jar, as the JVM would run a stale cache's classes.
 make_aot_cache() {
-  local home=$1/jtid
-  [[ -f $home/jtid.aot ]] && return
+  local home=$1/jtid file
+  file=$home/jtid-$(<"$products/jtid.jar.stamp").aot
+  [[ -f $file ]] && return
   say "making the JVM's start-up cache"
-  quietly env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS -C "$home" \
-    "$home/runtime/bin/java" -cp "$home/jtid.jar" jtid.bridge.AotCache "$home/jtid.aot" && return
-  rm -f "$home"/jtid.aot*
+  quietly env -C "$home" "${plain_java[@]}" LC_ALL=C.UTF-8 \
+    "$home/runtime/bin/java" -cp "$home/jtid.jar" jtid.bridge.AotCache "$file" && return
+  rm -f "$file" "$file".*
   say "could not make the start-up cache; jtid works without it, but its JVM starts more slowly"
 }
 
 # remove_files PKGLIBDIR SHAREDIR
 remove_files() {
   rm -f "$2/extension/jtid.control" "$2"/extension/jtid--*.sql "$1/jtid.so"
-  rm -rf "$1"/jtid/{jtid.jar,jtid-pljava.jar,jtid.aot*,runtime,runtime-*}
+  rm -rf "$1"/jtid/{jtid.jar,jtid-pljava.jar,jtid*.aot*,runtime,runtime-*}
   # Anything else in there, such as a jar of further stores, is the user's.
   [[ ! -d $1/jtid ]] || rmdir --ignore-fail-on-non-empty "$1/jtid"
 }

@@ -12,7 +12,7 @@ stage_package() {
   cp -R "$root"/{jtid,scripts,sql,docs,LICENSE,CHANGELOG.md} "$1"
   for file in "$root"/README*; do cp "$file" "$1"; done
   rm -r "$1/scripts/tests"
-  cp -R "$library" "$products"/{jtid.jar,jtid-pljava.jar,jtid-cli.jar,runtime} "$1/lib"
+  cp -R "$library" "$products"/{jtid.jar,jtid.jar.stamp,jtid-pljava.jar,jtid-cli.jar,runtime} "$1/lib"
   echo "$pg_major" >"$1/lib/postgres-major"
   chmod -R go=u-w "$1"
 }

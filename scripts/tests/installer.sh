@@ -4,9 +4,9 @@
 # shellcheck source=../lib/throwaway.sh
 source "${BASH_SOURCE[0]%/*}/../lib/throwaway.sh"
 
-# Starts a server that has no jtid, from an installation of its own, and exports its PG_CONFIG.
+# start_server_without_jtid [DIRECTORY]: from an installation of its own, whose PG_CONFIG it exports.
 start_server_without_jtid() {
-  private=$PWD/postgresql
+  private=$PWD/${1:-postgresql}
   (umask 022 && mirror_postgres)
   JTID_PG_BINDIR=$(private_path --bindir)
   # shellcheck disable=SC2119 # It needs no settings.
@@ -23,7 +23,7 @@ test_destdir_gets_the_release_files_and_uninstall_removes_them() {
   shares=$DESTDIR$("$pg_config" --sharedir)
   (umask 077 && "$root/jtid" install)
   ls "$libraries"/{jtid.so,jtid/jtid{,-pljava}.jar,jtid/runtime/lib/server/{libjvm.so,classes.jsa}} \
-    "$shares"/extension/{jtid.control,"jtid--$version.sql"}
+    "$shares"/extension/{jtid.control,jtid--0.1.0.sql,"jtid--0.1.0--$version.sql"}
   assert_equal '' "$(find "$DESTDIR" ! -type l ! -perm -o=r)"
   if grep -q jtid_fault_point "$libraries/jtid.so"; then fail "the fault build was installed"; fi
 
@@ -55,22 +55,25 @@ test_make_install_and_installcheck() {
 }
 
 test_package_installs_and_compares_without_build_tools() {
-  local archive tool unpacked="$PWD/some where"
+  local archive tool unpacked="$PWD/some whère"
   archive=$(PG_CONFIG=$pg_config "$root/jtid" package)
   mkdir "$unpacked" broken
   tar --extract --file "$archive" --directory "$unpacked" --strip-components 1
   for tool in java javac mvn make cc gcc micromamba; do ln -s /bin/false "broken/$tool"; done
   export PATH=$PWD/broken:$PATH
+  local jar_tool=$JAVA_HOME/bin/jar
   unset JAVA_HOME
-  start_server_without_jtid
+  # The server's locale is C too.
+  export LC_ALL=C
+  start_server_without_jtid éléphant
 
-  "$unpacked/jtid" install
-  [[ -s $("$PG_CONFIG" --pkglibdir)/jtid/jtid.aot ]]
+  _JAVA_OPTIONS=-XX:+UseG1GC "$unpacked/jtid" install
+  [[ -s $("$PG_CONFIG" --pkglibdir)/jtid/jtid-$(<"$products/jtid.jar.stamp").aot ]]
   sql --command 'CREATE EXTENSION jtid' \
     --command 'CREATE TABLE orders (id int PRIMARY KEY) WITH (autovacuum_enabled = off)' \
     --command 'INSERT INTO orders SELECT generate_series(1, 30000)' \
     --command 'DELETE FROM orders WHERE id % 3 = 0'
-  assert_contains orders_pkey "$("$unpacked/jtid" compare orders)"
+  assert_contains orders_pkey "$(_JAVA_OPTIONS=-XX:+UseG1GC "$unpacked/jtid" compare orders)"
 
   # A connection whose JVM is running outlives the replacement of its jar and library.
   echo >>"$unpacked/lib/jtid.jar"
@@ -82,4 +85,10 @@ test_package_installs_and_compares_without_build_tools() {
     --command '\! "$unpacked/jtid" install' --command 'VACUUM (JTID) orders' \
     --command 'SELECT store, dead_tids FROM jtid.last_vacuum')"
   cmp "$unpacked/lib/jtid.so" "$("$PG_CONFIG" --pkglibdir)/jtid.so"
+
+  # Another build's jar is refused, though the JVM would find all its classes in the old cache.
+  mkdir -p jtid/bridge
+  echo "$version (build other)" >jtid/bridge/version.txt
+  LC_ALL=C.UTF-8 "$jar_tool" --update --file "$("$PG_CONFIG" --pkglibdir)/jtid/jtid.jar" jtid
+  assert_fails 1 '(build other), but its library' sql --command 'SELECT jtid.prepare(1, 1, 1, 1)'
 }

@@ -30,7 +30,7 @@ public final class AotCache {
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString(),
-                Training.class.getName())
+                AotTraining.class.getName())
             .redirectErrorStream(true)
             .start();
     byte[] output = training.getInputStream().readAllBytes();

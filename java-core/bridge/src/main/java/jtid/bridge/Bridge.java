@@ -1,18 +1,25 @@
 package jtid.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** The handshake with the shim, and bounded views of its memory. */
 final class Bridge {
-  /** Must equal the shim's version. */
-  static final String VERSION = "0.2.0";
-
   private Bridge() {}
 
-  static String version() {
-    return VERSION;
+  /**
+   * Returns the version and the hash of the sources, which the library compares with its own. They
+   * are read from the jar itself, as this class may have come from a stale ahead-of-time cache.
+   */
+  static String version() throws IOException {
+    try (InputStream in = Bridge.class.getResourceAsStream("version.txt")) {
+      return in == null ? "unknown" : new String(in.readAllBytes(), UTF_8).strip();
+    }
   }
 
   static String javaVersion() {
@@ -29,7 +36,7 @@ final class Bridge {
     return MemorySegment.ofAddress(address).reinterpret(bytes);
   }
 
-  /** A buffer's bulk copies take a new JVM less time to compile than a segment's. */
+  /** A new JVM compiles a ByteBuffer's bulk copies sooner than a MemorySegment's. */
   static ByteBuffer buffer(long address, long bytes) {
     return view(address, bytes).asByteBuffer().order(ByteOrder.nativeOrder());
   }

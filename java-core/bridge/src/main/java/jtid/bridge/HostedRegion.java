@@ -6,7 +6,7 @@ import jtid.store.Region;
 
 /** A region that the shim maps, counts against the memory limit, and may spill. */
 final class HostedRegion implements Region {
-  /** A class, since a lambda that the training run never meets would be generated at run time. */
+  /** Not a lambda: the training run can't reach it, so it would be generated at run time. */
   record Source(long owner) implements Memory {
     @Override
     public Region newRegion() {
@@ -15,12 +15,12 @@ final class HostedRegion implements Region {
   }
 
   private long handle;
-  private long settled;
+  private long immutable;
 
   HostedRegion(long owner) {
     handle = create(owner);
     if (handle == 0) {
-      throw new OutOfMemoryError("could not reserve address space for a store");
+      throw new OutOfMemoryError("could not map memory for a store");
     }
   }
 
@@ -35,19 +35,20 @@ final class HostedRegion implements Region {
   }
 
   private MemorySegment change(long bytes, boolean addRoom) {
-    if (handle == 0 || bytes < settled) {
-      throw new IllegalStateException("the region is closed, or would lose settled bytes");
+    if (handle == 0 || bytes < immutable) {
+      throw new IllegalStateException("the region is closed, or would lose immutable bytes");
     }
-    long size = commit(handle, bytes, settled, addRoom);
+    long size = commit(handle, bytes, immutable, addRoom);
     if (size < 0) {
-      throw new OutOfMemoryError("could not map " + bytes + " bytes for a store");
+      throw new OutOfMemoryError(
+          "could not map " + bytes + " bytes for a store; is ulimit -v or -d too low?");
     }
     return Bridge.view(address(handle), size);
   }
 
   @Override
   public void settle(long bytes) {
-    settled = Math.max(settled, bytes);
+    immutable = Math.max(immutable, bytes);
   }
 
   @Override
@@ -60,7 +61,7 @@ final class HostedRegion implements Region {
 
   private static native long create(long owner);
 
-  private static native long commit(long handle, long bytes, long settled, boolean addRoom);
+  private static native long commit(long handle, long bytes, long immutable, boolean addRoom);
 
   private static native long address(long handle);
 

@@ -17,19 +17,19 @@ final class HostedStore {
 
   private final Records records = new Records();
   private final LongBuffer shimTids;
-  private final ByteBuffer shimVerdicts;
+  private final ByteBuffer shimResults;
   private final LongBuffer shimBitmaps;
   private long[] tids = new long[PAGE_TIDS];
-  private byte[] verdicts = new byte[PAGE_TIDS];
+  private byte[] results = new byte[PAGE_TIDS];
   private @Nullable TidStoreBuilder builder;
   private @Nullable TidStore store;
   private @Nullable BlockCursor cursor;
 
   /** The arguments locate the shim's batch. */
-  HostedStore(long tidsAddress, long verdictsAddress, int capacity) {
+  HostedStore(long tidsAddress, long resultsAddress, int capacity) {
     shimTids = Bridge.buffer(tidsAddress, (long) capacity * Long.BYTES).asLongBuffer();
-    shimVerdicts = Bridge.buffer(verdictsAddress, capacity);
-    shimBitmaps = shimVerdicts.asLongBuffer();
+    shimResults = Bridge.buffer(resultsAddress, capacity);
+    shimBitmaps = shimResults.asLongBuffer();
   }
 
   void begin(String name, long regionOwner) {
@@ -47,9 +47,9 @@ final class HostedStore {
     return target.memoryBytes();
   }
 
-  /** For a radix store that has had a chunk. Returns false if there is no need to call again. */
+  /** Takes a step of JitWarmup, after at least one load. Returns false once that is done. */
   boolean warmUp() {
-    return Rehearsal.proceed(records);
+    return JitWarmup.proceed(records);
   }
 
   /** Returns the memory in use. */
@@ -65,19 +65,19 @@ final class HostedStore {
     store = RadixProvider.open(Bridge.view(address, bytes));
   }
 
-  /** Judges the TIDs in the shim's batch and returns how many are dead. */
+  /** Looks up the TIDs in the shim's batch and returns how many are dead. */
   int lookup(int count) {
     if (count > tids.length) {
       tids = new long[count];
-      verdicts = new byte[count];
+      results = new byte[count];
     }
     shimTids.get(0, tids, 0, count);
-    int dead = Objects.requireNonNull(store).markDead(tids, count, verdicts);
-    shimVerdicts.put(0, verdicts, 0, count);
+    int dead = Objects.requireNonNull(store).markDead(tids, count, results);
+    shimResults.put(0, results, 0, count);
     return dead;
   }
 
-  /** Fills the shim's batch, in place of verdicts, with the bitmaps of some neighbouring blocks. */
+  /** Writes the bitmaps of a range of blocks to the shim's batch. */
   void bitmaps(int firstBlock, int blocks, int words) {
     ((BlockBitmaps) Objects.requireNonNull(store)).writeBitmaps(firstBlock, blocks, words, tids);
     shimBitmaps.put(0, tids, 0, blocks * words);

@@ -6,7 +6,7 @@ import jtid.store.TidStoreBuilder;
 import jtid.store.Tids;
 
 /**
- * A chunk of dead TIDs as it crosses to or from the shim, whose {@code records.h} is the twin.
+ * A chunk of dead TIDs as it crosses to or from the shim, laid out as in {@code records.h}.
  *
  * <pre>record   u16 block high | u16 block low | u16 count | u16 offset, count times</pre>
  */
@@ -16,7 +16,7 @@ final class Records {
   /** A chunk takes no further record once it is this long. */
   static final int FULL = 32768;
 
-  /** The JIT compiles a short loop that is called often once, but a long one twice. */
+  /** Keeps loops short: the JIT compiles a long one twice, once while it runs and once after. */
   private static final int RECORDS_PER_CALL = 32;
 
   final char[] chars = new char[FULL + HEADER + Tids.MAX_OFFSET];

@@ -46,8 +46,12 @@ public final class Command {
 
   /** Runs it as the user who owns the servers. The process ID stays the program's own. */
   public Command asServerUser() {
-    builder.command().addAll(0, ServerUser.commandPrefix());
-    return in(Scratch.root());
+    return wrapIn(ServerUser.commandPrefix()).in(Scratch.root());
+  }
+
+  Command wrapIn(List<String> wrapper) {
+    builder.command().addAll(0, wrapper);
+    return this;
   }
 
   /** Starts it in the background, appending all its output to a file. */

@@ -20,6 +20,7 @@ public final class LocalServer implements Server, AutoCloseable {
   private final Path home = Scratch.newDirectory("server-");
   private int port = freePort();
   private Process postmaster;
+  private List<String> wrapper = List.of();
 
   private LocalServer() {}
 
@@ -68,12 +69,19 @@ public final class LocalServer implements Server, AutoCloseable {
     return this;
   }
 
+  /** From the next start on, runs the server through a program such as env or prlimit. */
+  public LocalServer wrapIn(String... command) {
+    wrapper = List.of(command);
+    return this;
+  }
+
   /** Starts the server and waits until it takes connections, after recovery if need be. */
   public LocalServer start() {
     for (int attempt = 1; ; attempt++) {
       int logged = log().length();
       postmaster =
           Command.of(Installation.tool("postgres"), "-D", dataDirectory(), "-p", port)
+              .wrapIn(wrapper)
               .asServerUser()
               .start(logFile());
       Wait.until("the server starts", () -> !postmaster.isAlive() || reportsReady());

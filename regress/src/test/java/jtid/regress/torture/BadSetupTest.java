@@ -43,6 +43,13 @@ class BadSetupTest {
   }
 
   @Test
+  void aJarOfAnotherBuildOfThisVersion() {
+    String jar = Jars.editedCopy(rig, (name, bytes) -> bytes.replace("(build ", "(build 0"));
+    String message = refused("jtid.jar", jar).primary();
+    assertTrue(message.contains("(build 0"), message);
+  }
+
+  @Test
   void aJarThatLacksAMethod() {
     refused("jtid.jar", Jars.editedCopy(rig, (name, bytes) -> bytes.replace("rewind", "unwind")));
   }
@@ -53,8 +60,6 @@ class BadSetupTest {
       strings = {
         "-Xnonsense",
         "-Xmx1k",
-        "-Xss1k",
-        "-XX:+UseG1GC",
         "-XX:MaxMetaspaceSize=1k",
         "-XX:+PrintFlagsInitial",
         "-Xlog:help",

@@ -2,14 +2,18 @@ package jtid.bridge;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
 import jtid.store.Region;
 import jtid.store.Tids;
 
-/** Runs what a vacuum runs, over every kind of row, so that the cache holds its classes. */
-final class Training {
+/**
+ * The training run for the ahead-of-time cache. It makes a vacuum's calls, on every kind of
+ * container, so that the cache holds their classes and profiles.
+ */
+final class AotTraining {
   private static final int BATCH = 400;
   private static final int BLOCKS = 40_000;
   private static final int REGION_BYTES = 16 << 20;
@@ -17,18 +21,18 @@ final class Training {
   private final Arena arena = Arena.global();
   private final MemorySegment chunk = arena.allocate(1 << 20, Long.BYTES);
   private final MemorySegment tids = arena.allocate(JAVA_LONG, BATCH);
-  private final MemorySegment verdicts = arena.allocate(BATCH);
+  private final MemorySegment results = arena.allocate(BATCH);
   private final SplittableRandom random = new SplittableRandom(1);
 
-  private Training() {}
+  private AotTraining() {}
 
-  public static void main(String[] args) throws ClassNotFoundException {
+  public static void main(String[] args) throws ClassNotFoundException, IOException {
     Bridge.version();
     Bridge.javaVersion();
-    // These can't run without the shim, but loading them later would mean opening the jar.
+    // These can't run without the shim, but they belong in the cache too.
     Class.forName(HostedRegion.class.getName());
     Class.forName(HostedRegion.Source.class.getName());
-    Training training = new Training();
+    AotTraining training = new AotTraining();
     for (int round = 0; round < 2; round++) {
       training.run(new HostedPattern(BLOCKS, 47, 0.05, 1.0, round), 47);
       training.run(new HostedPattern(BLOCKS, 226, 0.3, 1.0, round), 226);
@@ -41,7 +45,7 @@ final class Training {
   }
 
   private void run(HostedPattern pattern, int tuplesPerBlock) {
-    HostedStore store = new HostedStore(tids.address(), verdicts.address(), BATCH);
+    HostedStore store = new HostedStore(tids.address(), results.address(), BATCH);
     store.begin(Catalog.provider("radix").newBuilder(FixedRegion::new));
     for (int length; (length = pattern.nextDead(chunk.address())) >= 0; ) {
       store.load(chunk.address(), length);
@@ -74,7 +78,7 @@ final class Training {
     store.close();
   }
 
-  /** Gives out the same kind of segment as the shim's regions, which aren't there to be used. */
+  /** Stands in for HostedRegion, and returns the same class of segment so that profiles match. */
   private final class FixedRegion implements Region {
     private final long address = arena.allocate(REGION_BYTES, 64).address();
 

@@ -8,31 +8,32 @@ import jtid.store.Tids;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the JIT compile the radix store's lookups while the heap is still being scanned, by asking a
- * tiny store of the table's first dead TIDs. The batches can be tiny too, since calls set the JIT
- * off and the start-up cache holds the profile. It happens once in a JVM's life.
+ * Gets the radix store's lookups compiled during the heap scan, so that index vacuuming doesn't
+ * begin in the interpreter. It builds a tiny store from the table's first dead TIDs, and looks up
+ * small batches in it. Those suffice: the number of calls triggers the JIT, and the profile comes
+ * from the ahead-of-time cache. This happens once in a JVM's life.
  */
-final class Rehearsal {
+final class JitWarmup {
   private static final int STEPS = 8;
   private static final int ROUNDS_PER_STEP = 24;
 
-  /** Each of the JIT's tiers must finish before more calls can set off the next. */
+  /** Each of the JIT's tiers must finish compiling before more calls can trigger the next. */
   private static final long PAUSE_NANOS = 8_000_000;
 
   private static final int BATCH = 8;
 
-  private static @Nullable Rehearsal only;
+  private static @Nullable JitWarmup instance;
 
   private final TidStore store;
   private final int firstBlock;
   private final long[] mostlyFound = new long[BATCH];
   private final long[] mostlyAbsent = new long[BATCH];
   private final long[] bitmaps = new long[BATCH];
-  private final byte[] verdicts = new byte[BATCH];
+  private final byte[] results = new byte[BATCH];
   private int steps;
   private long nextStep = System.nanoTime();
 
-  Rehearsal(Records loaded) {
+  JitWarmup(Records loaded) {
     TidStoreBuilder builder = Catalog.provider("radix").newBuilder(Memory.offHeap());
     int lastBlock = loaded.repeatFirstFew(builder);
     store = builder.seal();
@@ -45,19 +46,19 @@ final class Rehearsal {
 
   /** Takes the next step if it is due. Returns false once there are no more. */
   static boolean proceed(Records loaded) {
-    if (only == null) {
-      only = new Rehearsal(loaded);
+    if (instance == null) {
+      instance = new JitWarmup(loaded);
     }
-    if (only.steps < STEPS && System.nanoTime() - only.nextStep >= 0) {
-      only.step();
+    if (instance.steps < STEPS && System.nanoTime() - instance.nextStep >= 0) {
+      instance.step();
     }
-    return only.steps < STEPS;
+    return instance.steps < STEPS;
   }
 
   void step() {
     for (int round = 0; round < ROUNDS_PER_STEP; round++) {
-      store.markDead(mostlyFound, BATCH, verdicts);
-      store.markDead(mostlyAbsent, BATCH, verdicts);
+      store.markDead(mostlyFound, BATCH, results);
+      store.markDead(mostlyAbsent, BATCH, results);
       ((BlockBitmaps) store).writeBitmaps(firstBlock, 1, BATCH, bitmaps);
     }
     steps++;

@@ -1,0 +1,70 @@
+/*
+ * The environment variables and the locale under which a JVM starts.
+ *
+ * A JVM takes options from JAVA_TOOL_OPTIONS and _JAVA_OPTIONS, and those of the latter override
+ * its caller's. They are often set for a whole machine, with other programs in mind, and can choose
+ * a second collector or a stack so small that the backend crashes. So they are hidden while the JVM
+ * starts. They come back afterwards, for programs that the backend runs, as with COPY PROGRAM.
+ *
+ * The JVM's threads exist by then and may call getenv(), so restoring must not reallocate the array
+ * of variables. Therefore a variable is hidden by emptying it, not by removing it.
+ */
+#include "postgres.h"
+
+#include <locale.h>
+
+#include "jvm/environment.h"
+
+#define UTF8_LOCALE "C.UTF-8"
+
+typedef struct SavedVariable
+{
+    const char *name;
+    const char *value; /* NULL if it was not set */
+} SavedVariable;
+
+void
+jtid_override_variable(JtidSavedEnvironment *saved, const char *name, const char *value)
+{
+    SavedVariable *variable = palloc_object(SavedVariable);
+    const char *old_value = getenv(name);
+
+    variable->name = name;
+    variable->value = old_value == NULL ? NULL : pstrdup(old_value);
+    /* Newest first, so that a variable that is overridden twice gets its first value back. */
+    saved->variables = lcons(variable, saved->variables);
+    if (setenv(name, value, true) != 0)
+        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+}
+
+JtidSavedEnvironment
+jtid_enter_jvm_environment(bool utf8_paths)
+{
+    static const char *const hidden[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"};
+    JtidSavedEnvironment saved = {.locale = pstrdup(setlocale(LC_ALL, NULL))};
+
+    for (size_t i = 0; i < lengthof(hidden); i++)
+        if (getenv(hidden[i]) != NULL)
+            jtid_override_variable(&saved, hidden[i], "");
+    /*
+     * The JVM encodes file names as LC_CTYPE says, and under "C" can't open one that isn't ASCII.
+     * It loads the locale from the environment, and keeps the current one if that fails, so set
+     * both.
+     */
+    if (utf8_paths && setlocale(LC_CTYPE, UTF8_LOCALE) != NULL)
+        jtid_override_variable(&saved, "LC_CTYPE", UTF8_LOCALE);
+    return saved;
+}
+
+void
+jtid_leave_jvm_environment(const JtidSavedEnvironment *saved)
+{
+    foreach_ptr(SavedVariable, variable, saved->variables)
+    {
+        if (variable->value != NULL)
+            setenv(variable->name, variable->value, true);
+        else
+            unsetenv(variable->name);
+    }
+    setlocale(LC_ALL, saved->locale);
+}

@@ -1,0 +1,9 @@
+/* The server's radix tree, laid out as in TidStore, but with batched lookups. */
+#ifndef JTID_BATCHED_STORE_H
+#define JTID_BATCHED_STORE_H
+
+#include "store/store.h"
+
+extern const JtidStoreMethods jtid_batched_methods;
+
+#endif

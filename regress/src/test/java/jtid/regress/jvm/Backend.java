@@ -1,0 +1,49 @@
+package jtid.regress.jvm;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import jtid.regress.harness.LocalServer;
+import jtid.regress.harness.Session;
+import jtid.regress.harness.Unchecked;
+
+/** What the tests of this package do to a backend, and ask about it. */
+final class Backend {
+  private Backend() {}
+
+  static LocalServer startWithTable(LocalServer server) {
+    try (Session session = server.start().connect()) {
+      session.run("CREATE EXTENSION jtid", "CREATE TABLE t (id int PRIMARY KEY)");
+    }
+    return server;
+  }
+
+  static void addDeadRows(Session session) {
+    session.run("TRUNCATE t", "INSERT INTO t SELECT generate_series(1, 3000)", "DELETE FROM t");
+  }
+
+  /** Vacuums with the radix store, and so with a JVM. */
+  static void vacuum(Session session) {
+    addDeadRows(session);
+    session.run("VACUUM (JTID radix) t");
+    assertEquals(
+        "radix 3000", session.text("SELECT store || ' ' || dead_tids FROM jtid.last_vacuum"));
+  }
+
+  static String procFile(Session session, String name) {
+    return Unchecked.get(() -> Files.readString(Path.of("/proc/" + session.pid(), name)));
+  }
+
+  /** Returns a size such as VmSize from the process's status. */
+  static long kilobytes(Session session, String field) {
+    return Long.parseLong(
+        procFile(session, "status").replaceFirst("(?s).*" + field + ":\\s*(\\d+).*", "$1"));
+  }
+
+  static void assertNoCrash(LocalServer server) {
+    String log = server.log();
+    assertFalse(log.contains("terminating any other active server processes"), log);
+  }
+}
