@@ -10,9 +10,9 @@ if is_package; then
   products=$root/lib
 fi
 
-# The server needs the first three; the rest serve the jtid command's JDBC driver.
+# jtid needs the first three; the other two are for the libraries that a user's store may bring.
 runtime_modules=java.base,java.sql,jdk.incubator.vector
-runtime_modules+=,java.management,java.naming,java.security.jgss,java.security.sasl,jdk.net,jdk.unsupported
+runtime_modules+=,java.management,jdk.unsupported
 
 # Runs Java without the options that the environment has for other programs.
 plain_java=(env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS -u JDK_AOT_VM_OPTIONS)

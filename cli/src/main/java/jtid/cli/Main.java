@@ -9,7 +9,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.logging.LogManager;
 import jtid.cli.bench.BenchCommand;
 import jtid.cli.bench.DemoCommand;
 import jtid.cli.compare.CompareCommand;
@@ -47,8 +46,7 @@ public final class Main {
   public static void main(String[] arguments) {
     System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-    // The driver logs what it also throws.
-    LogManager.getLogManager().reset();
+
     System.exit(Interruption.guard(() -> commandLine().execute(inUtf8(arguments))));
   }
 

@@ -1,6 +1,6 @@
 package jtid.cli.connect;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,16 +47,12 @@ public final class ConnectionOptions {
         neverAsk
             ? Connector.Prompt.NEVER
             : alwaysAsk ? Connector.Prompt.ALWAYS : Connector.Prompt.WHEN_NEEDED;
-    return new Connector(keywords(System.getenv()), prompt).open();
-  }
-
-  /** As in psql, a connection string overrides the other flags. */
-  Keywords keywords(Map<String, String> environment) {
-    Map<String, String> given = new HashMap<>();
+    // As in psql, a connection string comes last, and so overrides the other flags.
+    Map<String, String> given = new LinkedHashMap<>();
     Optional.ofNullable(host).ifPresent(value -> given.put("host", value));
     Optional.ofNullable(port).ifPresent(value -> given.put("port", value));
     Optional.ofNullable(user).ifPresent(value -> given.put("user", value));
-    Optional.ofNullable(database).map(ConnectionString::parse).ifPresent(given::putAll);
-    return new Keywords(given, environment);
+    Optional.ofNullable(database).ifPresent(value -> given.put("dbname", value));
+    return Connector.open(given, prompt);
   }
 }

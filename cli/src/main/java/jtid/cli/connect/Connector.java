@@ -1,21 +1,13 @@
 package jtid.cli.connect;
 
-import java.net.SocketException;
-import java.net.UnknownHostException;
-import java.sql.SQLException;
-import java.util.List;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Properties;
-import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Interruption;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
 
-/** Opens sessions, trying each host in turn. */
+/** Opens sessions. libpq reads the connection string, the environment and its files. */
 public final class Connector {
   /** When to ask for a password. */
   enum Prompt {
@@ -24,94 +16,74 @@ public final class Connector {
     ALWAYS
   }
 
-  private static final Map<Pattern, String> REMEDIES =
+  private static final int CONNECTION_OK = 0;
+  private static final Map<String, String> REMEDIES =
       Map.of(
-          Pattern.compile("^database .* does not exist"), "name one with -d",
-          Pattern.compile("^role .* does not exist"), "name one with -U",
-          Pattern.compile("SSL key file|private key"),
-              "sslkey must have mode 0600 and be PKCS #8: convert it with openssl pkcs8 -topk8 -nocrypt",
-          Pattern.compile("PKIX path|SSL root certificate"),
-              "set sslrootcert to the authority that signed the server's certificate",
-          Pattern.compile("hostnameverifier"), "connect by the name in the server's certificate");
+          ".*database \".*\" does not exist.*", "name one with -d",
+          ".*role \".*\" does not exist.*", "name one with -U",
+          ".*no password supplied.*",
+              "the server wants a password: use -W, PGPASSWORD or ~/.pgpass");
 
-  private final Keywords keywords;
-  private final Prompt prompt;
-  private @Nullable String typedPassword;
-
-  Connector(Keywords keywords, Prompt prompt) {
-    this.keywords = keywords;
-    this.prompt = prompt;
-  }
+  private Connector() {}
 
   /** Connects to a database of the server that the PG* variables name. */
   public static Session fromEnvironment(String database) {
-    return new Connector(new Keywords(Map.of("dbname", database), System.getenv()), Prompt.NEVER)
-        .open();
+    return open(Map.of("dbname", database), Prompt.NEVER);
   }
 
-  Session open() {
-    List<Endpoint> endpoints = Endpoint.of(keywords, Endpoint.SOCKET_DIRECTORIES);
+  /** The keywords count in their order, and {@code dbname} may be a connection string. */
+  static Session open(Map<String, String> given, Prompt prompt) {
+    Map<String, String> keywords = new LinkedHashMap<>(given);
+    keywords.put("fallback_application_name", "jtid");
+    keywords.put("client_encoding", "UTF8");
     if (prompt == Prompt.ALWAYS) {
-      typedPassword = PasswordPrompt.ask(keywords.user());
+      // Starting a connection is the only way to learn which user libpq's rules choose.
+      keywords.put("password", askPassword(connect("PQconnectStartParams", keywords)));
     }
-    StringJoiner problems = new StringJoiner("; ");
-    for (Endpoint endpoint : endpoints) {
-      try {
-        return openAskingIfNeeded(endpoint);
-      } catch (SQLException e) {
-        problems.add(endpoint.location() + ": " + explain(e));
-        if (String.valueOf(e.getSQLState()).startsWith("28")) {
-          break; // A refused login ends the search, as in libpq.
-        }
-      }
+    MemorySegment connection = connect("PQconnectdbParams", keywords);
+    if (prompt == Prompt.WHEN_NEEDED
+        && !isOpen(connection)
+        && Libpq.integer("PQconnectionNeedsPassword", connection) != 0) {
+      keywords.put("password", askPassword(connection));
+      connection = connect("PQconnectdbParams", keywords);
     }
-    throw new Failure("can't connect to " + problems);
+    if (!isOpen(connection)) {
+      String message = QueryResult.oneLine(Libpq.string("PQerrorMessage", connection));
+      Libpq.run("PQfinish", connection);
+      throw new Failure("can't connect: " + message + remedy(message));
+    }
+    return new Session(connection);
   }
 
-  private Session openAskingIfNeeded(Endpoint endpoint) throws SQLException {
-    try {
-      return openAt(endpoint);
-    } catch (SQLException e) {
-      if (prompt == Prompt.NEVER
-          || typedPassword != null
-          || !GivenPassword.MISSING.equals(e.getMessage())) {
-        throw e;
-      }
-      typedPassword = PasswordPrompt.ask(keywords.user());
-      return openAt(endpoint);
-    }
-  }
-
-  private Session openAt(Endpoint endpoint) throws SQLException {
+  private static MemorySegment connect(String function, Map<String, String> keywords) {
     Interruption.check();
-    Properties properties = DriverProperties.of(keywords, endpoint);
-    Optional.ofNullable(typedPassword)
-        .or(() -> keywords.get("password"))
-        .or(
-            () ->
-                PasswordFile.lookUp(
-                    keywords.file("passfile", ".pgpass"),
-                    endpoint,
-                    keywords.database(),
-                    keywords.user()))
-        .ifPresent(password -> properties.setProperty(GivenPassword.PROPERTY, password));
-    return new Session(
-        Objects.requireNonNull(
-            new Driver().connect(DriverProperties.url(keywords, endpoint), properties)));
+    try (Arena arena = Arena.ofConfined()) {
+      // As a variable, this default gives way to every other source of the timeout.
+      Libpq.integer("setenv", arena.allocateFrom("PGCONNECT_TIMEOUT"), arena.allocateFrom("30"), 0);
+      return Libpq.pointer(
+          function,
+          Libpq.array(arena, keywords.keySet().stream().map(arena::allocateFrom).toList()),
+          Libpq.array(arena, keywords.values().stream().map(arena::allocateFrom).toList()),
+          /* expand_dbname */ 1);
+    }
   }
 
-  private static String explain(SQLException problem) {
-    String message =
-        switch (problem.getCause()) {
-          case UnknownHostException _ -> "unknown host (check -h)";
-          case SocketException cause ->
-              cause.getMessage() + " (check that the server runs, and -h and -p)";
-          case null, default -> Session.failure(problem).getMessage();
-        };
+  private static boolean isOpen(MemorySegment connection) {
+    return Libpq.integer("PQstatus", connection) == CONNECTION_OK;
+  }
+
+  /** Closes the attempt, and asks for its user's password. */
+  private static String askPassword(MemorySegment attempt) {
+    String user = Libpq.string("PQuser", attempt);
+    Libpq.run("PQfinish", attempt);
+    return PasswordPrompt.ask(user);
+  }
+
+  private static String remedy(String message) {
     return REMEDIES.entrySet().stream()
-        .filter(remedy -> remedy.getKey().matcher(message).find())
-        .map(remedy -> message + " (" + remedy.getValue() + ")")
+        .filter(remedy -> message.matches(remedy.getKey()))
+        .map(remedy -> " (" + remedy.getValue() + ")")
         .findFirst()
-        .orElse(message);
+        .orElse("");
   }
 }

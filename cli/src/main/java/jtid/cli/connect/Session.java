@@ -1,53 +1,52 @@
 package jtid.cli.connect;
 
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
-import java.sql.SQLWarning;
-import java.sql.Statement;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import jtid.cli.console.Failure;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import jtid.cli.console.Interruption;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
-/** A connection in autocommit mode, whose running query Ctrl-C cancels. */
+/** A connection in autocommit mode, for one thread at a time. Ctrl-C cancels its running query. */
 public final class Session implements AutoCloseable {
-  private final Connection connection;
-  private final Runnable canceller = this::cancel;
+  private static final int TEXT_FORMAT = 0;
+  private static final int BINARY_FORMAT = 1;
+  private static final int CANCEL_ERROR_BYTES = 256;
 
-  Session(Connection connection) {
+  /** The notices of each connection's current statement, by the connection's address. */
+  private static final Map<Long, List<String>> NOTICES = new ConcurrentHashMap<>();
+
+  private static final MemorySegment NOTICE_RECEIVER = noticeReceiver();
+
+  private final MemorySegment connection;
+  private final MemorySegment cancelHandle;
+  private final List<String> notices = new ArrayList<>();
+  private final Runnable canceller = this::cancel;
+  private boolean closed;
+
+  Session(MemorySegment connection) {
     this.connection = connection;
+    cancelHandle = Libpq.pointer("PQgetCancel", connection);
+    NOTICES.put(connection.address(), notices);
+    Libpq.pointer("PQsetNoticeReceiver", connection, NOTICE_RECEIVER, connection);
     Interruption.register(canceller);
   }
 
-  /** Runs a query. A collection is passed as an array of text. */
+  /** Runs a query with a parameter for each ?. A collection is passed as an array of text. */
   public List<Row> rows(String sql, Object... parameters) {
-    Interruption.check();
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(
-            i + 1,
-            parameters[i] instanceof Collection<?> values
-                ? values.stream().map(String::valueOf).toArray(String[]::new)
-                : parameters[i]);
-      }
-      try (ResultSet result = statement.executeQuery()) {
-        return read(result);
-      }
-    } catch (SQLException e) {
-      throw failure(e);
+    try (QueryResult result = query(sql, parameters, TEXT_FORMAT)) {
+      return result.rows();
     }
   }
 
@@ -66,19 +65,21 @@ public final class Session implements AutoCloseable {
     return texts(sql, parameters).getFirst();
   }
 
+  /** The one bytea that a query returns, unless it is NULL. */
+  public Optional<byte[]> bytes(String sql, Object... parameters) {
+    try (QueryResult result = query(sql, parameters, BINARY_FORMAT)) {
+      return result.bytes();
+    }
+  }
+
   /** Runs a statement and returns the notices that the server sent meanwhile. */
   public List<String> execute(String sql) {
-    Interruption.check();
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-      List<String> notices = new ArrayList<>();
-      for (SQLWarning next = statement.getWarnings(); next != null; next = next.getNextWarning()) {
-        notices.add(String.valueOf(next.getMessage()));
-      }
-      return notices;
-    } catch (SQLException e) {
-      throw failure(e);
+    beginStatement();
+    try (Arena arena = Arena.ofConfined();
+        QueryResult _ =
+            new QueryResult(
+                connection, Libpq.pointer("PQexec", connection, arena.allocateFrom(sql)))) {
+      return List.copyOf(notices);
     }
   }
 
@@ -88,51 +89,82 @@ public final class Session implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    Interruption.unregister(canceller);
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      throw failure(e);
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      Interruption.unregister(canceller);
+      NOTICES.remove(connection.address());
+      Libpq.run("PQfreeCancel", cancelHandle);
+      Libpq.run("PQfinish", connection);
     }
   }
 
-  private void cancel() {
-    try {
-      connection.unwrap(PGConnection.class).cancelQuery();
-    } catch (SQLException alreadyClosed) {
-      // No query is left to cancel.
-    }
-  }
-
-  private static List<Row> read(ResultSet result) throws SQLException {
-    ResultSetMetaData shape = result.getMetaData();
-    List<Row> rows = new ArrayList<>();
-    while (result.next()) {
-      Map<String, @Nullable Object> columns = new LinkedHashMap<>();
-      for (int i = 1; i <= shape.getColumnCount(); i++) {
-        columns.put(shape.getColumnLabel(i), result.getObject(i));
+  private QueryResult query(String sql, Object[] parameters, int resultFormat) {
+    beginStatement();
+    int count = parameters.length;
+    try (Arena arena = Arena.ofConfined()) {
+      List<MemorySegment> values = new ArrayList<>();
+      int[] formats = new int[count];
+      for (int i = 0; i < count; i++) {
+        if (parameters[i] instanceof byte[] bytes) {
+          values.add(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
+          formats[i] = BINARY_FORMAT;
+        } else {
+          values.add(arena.allocateFrom(Values.format(parameters[i])));
+        }
       }
-      rows.add(new Row(columns));
+      return new QueryResult(
+          connection,
+          Libpq.pointer(
+              "PQexecParams",
+              connection,
+              arena.allocateFrom(count == 0 ? sql : Values.numberPlaceholders(sql)),
+              count,
+              arena.allocateFrom(
+                  JAVA_INT, Arrays.stream(parameters).mapToInt(Values::typeOf).toArray()),
+              Libpq.array(arena, values),
+              arena.allocateFrom(
+                  JAVA_INT, values.stream().mapToInt(value -> (int) value.byteSize()).toArray()),
+              arena.allocateFrom(JAVA_INT, formats),
+              resultFormat));
     }
-    return rows;
   }
 
-  /** Puts the server's message, detail and hint on one line. */
-  static Failure failure(SQLException problem) {
-    String message = String.valueOf(problem.getMessage());
-    ServerErrorMessage server =
-        problem instanceof PSQLException e ? e.getServerErrorMessage() : null;
-    if (server != null) {
-      String advice =
-          Stream.of(server.getDetail(), server.getHint())
-              .filter(Objects::nonNull)
-              .collect(Collectors.joining(" "));
-      message = server.getMessage() + (advice.isEmpty() ? "" : ". " + advice);
+  private synchronized void beginStatement() {
+    Interruption.check();
+    if (closed) {
+      throw new IllegalStateException("the session is closed");
     }
-    return new Failure(
-        message.replaceAll("\\s*\n\\s*", " "),
-        Objects.requireNonNullElse(problem.getSQLState(), ""),
-        problem);
+    notices.clear();
+  }
+
+  /** A cancel that fails is tried again, so its error isn't read. */
+  private synchronized void cancel() {
+    if (!closed) {
+      try (Arena arena = Arena.ofConfined()) {
+        Libpq.integer(
+            "PQcancel", cancelHandle, arena.allocate(CANCEL_ERROR_BYTES), CANCEL_ERROR_BYTES);
+      }
+    }
+  }
+
+  /** libpq calls this, on the thread that runs the statement. */
+  static void receiveNotice(MemorySegment connection, MemorySegment notice) {
+    List<String> notices = NOTICES.get(connection.address());
+    if (notices != null) {
+      notices.add(QueryResult.message(notice));
+    }
+  }
+
+  private static MemorySegment noticeReceiver() {
+    FunctionDescriptor signature = FunctionDescriptor.ofVoid(ADDRESS, ADDRESS);
+    try {
+      MethodHandle receiver =
+          MethodHandles.lookup()
+              .findStatic(Session.class, "receiveNotice", signature.toMethodType());
+      return Linker.nativeLinker().upcallStub(receiver, signature, Arena.global());
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("receiveNotice is missing", e);
+    }
   }
 }

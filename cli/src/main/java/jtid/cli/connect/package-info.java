@@ -1,4 +1,4 @@
-/** Connections that follow libpq's conventions. */
+/** Connections to a server, through libpq. */
 @NullMarked
 package jtid.cli.connect;
 

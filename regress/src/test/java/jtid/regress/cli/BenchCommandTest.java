@@ -14,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import jtid.regress.harness.Command;
 import jtid.regress.harness.Installation;
+import jtid.regress.harness.LocalServer;
+import jtid.regress.harness.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -119,6 +121,73 @@ class BenchCommandTest {
         "shop.sql, vacuum: 1,000 dead",
         "shop.sql, vacuum (PARALLEL 0): 1,000 dead",
         "The copies came out the same");
+  }
+
+  @Test
+  void dumpWithChurnGivesEachTableItsOwnResult() throws IOException {
+    Path dump = Files.createDirectory(folder.resolve("parts")).resolve("dump.sql");
+    try (LocalServer server = LocalServer.started();
+        Session session = server.connect()) {
+      session.run(
+          "CREATE SCHEMA shop",
+          "CREATE TABLE shop.t (id int PRIMARY KEY) PARTITION BY HASH (id)",
+          "CREATE TABLE shop.even PARTITION OF shop.t FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
+          "CREATE TABLE odd PARTITION OF shop.t FOR VALUES WITH (MODULUS 2, REMAINDER 1)",
+          "CREATE TABLE t (id int PRIMARY KEY, body text STORAGE EXTERNAL)",
+          "CREATE TABLE untouched AS SELECT 1 AS id",
+          "INSERT INTO shop.t SELECT generate_series(1, 1000)",
+          "INSERT INTO t SELECT i, repeat('x', 3000) FROM generate_series(1, 100) i");
+      Files.writeString(
+          dump,
+          Command.of(Installation.tool("pg_dump"), "--no-owner")
+              .env(server.environment("postgres"))
+              .succeed(),
+          StandardCharsets.UTF_16);
+    }
+    Files.writeString(
+        folder.resolve("churn.sql"),
+        "DELETE FROM t WHERE id <= 10; DELETE FROM shop.t WHERE id <= 500;");
+    Path file =
+        Files.writeString(
+            folder.resolve("all.sql"),
+            "\uFEFFSHOW pg_stat_statements.max;\n\\ir parts/dump.sql\n\\set next churn.sql\n\\ir :next\n",
+            StandardCharsets.UTF_32LE);
+    String csv =
+        launcher(
+                "bench",
+                "--setup",
+                file,
+                "--runs=1",
+                "--parts=vacuum",
+                "--contestants=builtin",
+                "--set=shared_preload_libraries=jtid,pg_stat_statements",
+                "--format=csv")
+            .succeed();
+    assertEquals(
+        List.of("public.t 30 true", "public.untouched 0 false", "shop.t 500 true"),
+        Jar.rows(csv.replace("jtid,pg_stat", "")).stream()
+            .filter(
+                row -> row.get("part").equals("vacuum_table") && row.get("store").equals("builtin"))
+            .map(
+                row ->
+                    row.get("table_name")
+                        + " "
+                        + row.get("dead_tids")
+                        + " "
+                        + !row.get("total_speedup").isEmpty())
+            .toList());
+  }
+
+  @Test
+  void scriptThatLeavesNoDeadRowsHasNoSpeedup() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("clean.sql"),
+            "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1);");
+    Command.Result result = launcher("bench", "--setup", file, "--runs=1").run();
+    assertEquals(1, result.status());
+    assertContains(result.err(), "leaves no dead rows");
+    assertEquals("", result.out());
   }
 
   @Test

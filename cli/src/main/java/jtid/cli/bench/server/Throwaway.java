@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import jtid.cli.connect.Connector;
 import jtid.cli.connect.Extension;
@@ -143,7 +144,7 @@ public final class Throwaway {
 
   /** The directory that holds the server's data directory and its log, and goes with them. */
   public static Path directory() {
-    return Path.of(variable("JTID_PGDATA")).resolveSibling("");
+    return Objects.requireNonNull(Path.of(variable("JTID_PGDATA")).getParent());
   }
 
   /** Writes back all that the kernel has yet to write to the server's disk. */

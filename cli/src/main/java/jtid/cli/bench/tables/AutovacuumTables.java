@@ -14,8 +14,8 @@ public final class AutovacuumTables {
   /** Stock's store takes this much for its first pages, and below it makes hundreds of passes. */
   private static final int FIXED_KILOBYTES = 200;
 
-  /** Beyond that it needs 350 kB for a million of these rows, and so makes about seven passes. */
-  private static final int ROWS_PER_KILOBYTE = 20_000;
+  /** Beyond that it needs 350 kB for a million of these rows, so this makes five to ten passes. */
+  private static final int ROWS_PER_KILOBYTE = 28_000;
 
   /** A worker starts within a second, and only a table with thresholds of its own is due. */
   private static final Map<String, String> ON_REQUEST =

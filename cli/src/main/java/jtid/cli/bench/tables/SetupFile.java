@@ -4,13 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.Optional;
 import java.util.stream.Stream;
 import jtid.cli.bench.server.ChildProcess;
 import jtid.cli.bench.server.Throwaway;
@@ -43,72 +39,35 @@ public record SetupFile(Path path) {
   }
 
   void run(String database) {
-    Optional<Charset> wide = wideEncoding(head());
-    if (wide.isEmpty()) {
-      psql(database, path.toAbsolutePath().toString(), new ProcessBuilder());
-      return;
-    }
+    ScriptCopies copies = new ScriptCopies(Throwaway.directory());
+    ProcessBuilder psql =
+        new ProcessBuilder(
+            Throwaway.program("psql").toString(),
+            "--no-psqlrc",
+            "--quiet",
+            "--no-password",
+            "--set=ON_ERROR_STOP=1",
+            "--dbname=" + database,
+            "--file=" + copies.copy(path));
+    psql.environment().put("PGCLIENTENCODING", "UTF8");
+    psql.environment().put("PGOPTIONS", "-c client_min_messages=warning");
     try {
-      Path utf8 = Files.createTempFile("jtid", ".sql");
-      try {
-        try (var in = Files.newBufferedReader(path, wide.get());
-            var out = Files.newBufferedWriter(utf8)) {
-          in.transferTo(out);
-        }
-        psql(database, "-", new ProcessBuilder().redirectInput(utf8.toFile()));
-      } finally {
-        Files.delete(utf8);
-      }
-    } catch (CharacterCodingException e) {
-      throw new Failure(path + " starts as " + wide.get() + " but isn't: save it as UTF-8", "", e);
-    } catch (IOException e) {
-      throw Failure.ofFile("convert", path, e);
-    }
-  }
-
-  /** UTF-16 or UTF-32, which psql can't read, told by a byte order mark or by zero bytes. */
-  static Optional<Charset> wideEncoding(byte[] head) {
-    String hex = HexFormat.of().formatHex(head);
-    if (hex.matches("fffe0000|..000000")) {
-      return Optional.of(StandardCharsets.UTF_32LE);
-    }
-    if (hex.startsWith("0000")) {
-      return Optional.of(StandardCharsets.UTF_32BE);
-    }
-    if (hex.matches("(fffe|..00).*")) {
-      return Optional.of(StandardCharsets.UTF_16LE);
-    }
-    return hex.matches("(feff|00).*") ? Optional.of(StandardCharsets.UTF_16BE) : Optional.empty();
-  }
-
-  private void psql(String database, String file, ProcessBuilder process) {
-    process.command(
-        Throwaway.program("psql").toString(),
-        "-X",
-        "-q",
-        "-w",
-        "-v",
-        "ON_ERROR_STOP=1",
-        "-d",
-        database,
-        "-f",
-        file);
-    process.environment().put("PGCLIENTENCODING", "UTF8");
-    process.environment().put("PGOPTIONS", "-c client_min_messages=warning");
-    try {
-      ChildProcess.run("the script failed", process);
+      ChildProcess.run("the script failed", psql);
     } catch (Failure e) {
-      if (e.getMessage().contains("invalid byte sequence")) {
-        throw new Failure(
-            e.getMessage() + " (save the file as UTF-8, or start it with SET client_encoding)",
-            "",
-            e);
-      }
-      if (e.getMessage().matches(".*role \".*\" does not exist.*")) {
-        throw new Failure(e.getMessage() + " (dump with --no-owner --no-privileges)", "", e);
-      }
-      throw e;
+      throw new Failure(copies.withOriginalNames(e.getMessage()) + remedy(e.getMessage()), "", e);
     }
+  }
+
+  private static String remedy(String message) {
+    if (message.contains("invalid byte sequence")) {
+      return " (save the file as UTF-8, or start it with SET client_encoding)";
+    }
+    if (message.contains("syntax error") && message.contains("\u00A0")) {
+      return " (the line has a no-break space: replace it with a plain one)";
+    }
+    return message.matches(".*role \".*\" does not exist.*")
+        ? " (dump with --no-owner --no-privileges)"
+        : "";
   }
 
   private byte[] head() {
