@@ -1,11 +1,16 @@
-/* Loading the library defines the settings and hooks VACUUM. It starts no JVM. */
+/*
+ * Loading the library defines the settings and installs the hooks. It starts no JVM. The vacuum is
+ * explained at the top of vacuum/vacuum.c, and the folders in docs/architecture.md.
+ */
 #include "postgres.h"
 
 #include "fmgr.h"
 
 #include "common/fault.h"
 #include "common/settings.h"
-#include "vacuum/command.h"
+#include "history/failures.h"
+#include "history/history.h"
+#include "hook/dispatch.h"
 
 PG_MODULE_MAGIC;
 
@@ -16,5 +21,7 @@ _PG_init(void)
     jtid_fault_init();
 #endif
     jtid_define_settings();
-    install_vacuum_hook();
+    jtid_history_init();
+    jtid_failures_init();
+    jtid_dispatch_init();
 }

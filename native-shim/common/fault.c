@@ -1,13 +1,17 @@
 /*
  * Fault injection, for the test build only. jtid_fault.leader and jtid_fault.worker each hold
- * "POINT N ACTION", or nothing. A process counts its own hits, from when the setting was made.
+ * "POINT N ACTION", or nothing. A process counts its own hits, from when the setting was made. For
+ * the point btree-block, N is a block number instead.
  *
  *   error      raises an error at hit N
  *   wait       at hit N, waits for an advisory lock: 1 in the leader, 2 in a worker
  *   disk-full  reports a full disk at hit N and every later one
  *   nap        sleeps at every Nth hit, to give other sessions time to interfere
+ *   crash      kills the process at hit N, which restarts the cluster
  */
 #include "postgres.h"
+
+#include <signal.h>
 
 #include "access/parallel.h"
 #include "miscadmin.h"
@@ -26,6 +30,7 @@ typedef enum Action
     ACTION_WAIT,
     ACTION_DISK_FULL,
     ACTION_NAP,
+    ACTION_CRASH,
 } Action;
 
 typedef struct Fault
@@ -36,10 +41,11 @@ typedef struct Fault
     int64 hits_so_far;
 } Fault;
 
-static const char *const actions[] = {"error", "wait", "disk-full", "nap"};
-static const char *const points[] = {"scan-page", "scan-done",    "index-begin",
-                                     "index-tid", "indexes-done", "free-page",
-                                     "finish",    "spill-write",  "share-segment"};
+static const char *const actions[] = {"error", "wait", "disk-full", "nap", "crash"};
+static const char *const points[] = {"table-am",     "scan-page",    "scan-done",   "index-begin",
+                                     "index-tid",    "btree-page",   "btree-block", "btree-follow",
+                                     "btree-delete", "indexes-done", "free-page",   "finish",
+                                     "spill-write",  "share-segment"};
 
 static char *leader_setting;
 static char *worker_setting;
@@ -107,7 +113,7 @@ jtid_fault_init(void)
     MarkGUCPrefixReserved("jtid_fault");
 }
 
-/* A lock, because pg_locks and the isolation tester can see who waits for one. */
+/* Waits for a lock, because pg_locks and the isolation tester can see such a wait. */
 static void
 pass_gate(int gate)
 {
@@ -121,12 +127,18 @@ pass_gate(int gate)
 void
 jtid_fault_point(const char *name)
 {
+    jtid_fault_point_at(name, -1);
+}
+
+void
+jtid_fault_point_at(const char *name, int64 block)
+{
     Fault *fault = IsParallelWorker() ? &worker_fault : &leader_fault;
     int64 hit;
 
     if (fault->point == NULL || strcmp(name, fault->point) != 0)
         return;
-    hit = ++fault->hits_so_far;
+    hit = block >= 0 ? block : ++fault->hits_so_far;
     if (fault->action == ACTION_ERROR && hit == fault->hit)
         ereport(ERROR, errcode(ERRCODE_RAISE_EXCEPTION), errmsg("injected fault at %s", name));
     if (fault->action == ACTION_WAIT && hit == fault->hit)
@@ -135,4 +147,6 @@ jtid_fault_point(const char *name)
         ereport(ERROR, errcode(ERRCODE_DISK_FULL), errmsg("injected full disk at %s", name));
     if (fault->action == ACTION_NAP && hit % fault->hit == 0)
         pg_usleep(NAP_MICROSECONDS);
+    if (fault->action == ACTION_CRASH && hit == fault->hit)
+        raise(SIGKILL);
 }

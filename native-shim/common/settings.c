@@ -2,15 +2,30 @@
 
 #include <limits.h>
 
+#include "postmaster/bgworker_internals.h"
 #include "utils/guc.h"
 
 #include "common/abridge.h"
 #include "common/settings.h"
+#include "common/table_list.h"
 
 #define DEFAULT_WORKLOAD_KB (4 * 1024 * 1024)
 #define DEFAULT_VACUUM_MIN_BLOCKS (512 * 1024 * 1024 / BLCKSZ)
 
 JtidSettings jtid_settings;
+
+static const struct config_enum_entry parallel_btree_values[] = {
+    {"auto", JTID_PARALLEL_BTREE_AUTO, false}, {"on", JTID_PARALLEL_BTREE_ON, false},
+    {"off", JTID_PARALLEL_BTREE_OFF, false},   {"true", JTID_PARALLEL_BTREE_ON, true},
+    {"false", JTID_PARALLEL_BTREE_OFF, true},  {NULL, 0, false}};
+
+bool
+jtid_word_means(const char *word, bool truth)
+{
+    return pg_strcasecmp(word, truth ? "on" : "off") == 0 ||
+           pg_strcasecmp(word, truth ? "true" : "false") == 0 ||
+           strcmp(word, truth ? "1" : "0") == 0;
+}
 
 /* Whether the store exists is settled when VACUUM runs, as only a JVM could tell. */
 static bool
@@ -29,8 +44,35 @@ check_store_name(char **name, void **extra, GucSource source)
         if (!isalnum((unsigned char) (*name)[i]) && (*name)[i] != '_')
             length = 0;
     if (length == 0)
-        GUC_check_errhint("Use \"off\" or the name of a store, such as \"radix\".");
+        GUC_check_errhint("Use \"off\", \"auto\" or the name of a store, such as \"radix\".");
     return length > 0;
+}
+
+static bool
+check_table_list(char **text, void **extra, GucSource source)
+{
+    List *unused;
+
+    if (jtid_parse_table_list(*text, &unused))
+        return true;
+    GUC_check_errhint("Separate the tables by commas, and write each as table, schema.table or "
+                      "database.schema.table, with double quotes where SQL needs them.");
+    return false;
+}
+
+static void
+define_autovacuum_settings(void)
+{
+    DefineCustomStringVariable("jtid.autovacuum", "Store for autovacuum: off, auto or a name.",
+                               "Needs jtid in shared_preload_libraries.",
+                               &jtid_settings.autovacuum_store, "off", PGC_SIGHUP, 0,
+                               check_store_name, NULL, NULL);
+    DefineCustomStringVariable(
+        "jtid.autovacuum_tables", "Tables for which autovacuum uses jtid; empty means all.", NULL,
+        &jtid_settings.autovacuum_tables, "", PGC_SIGHUP, 0, check_table_list, NULL, NULL);
+    DefineCustomIntVariable("jtid.autovacuum_workers", "Parallel workers for one autovacuum.", NULL,
+                            &jtid_settings.autovacuum_workers, 0, 0, MAX_PARALLEL_WORKER_LIMIT,
+                            PGC_SIGHUP, 0, NULL, NULL, NULL);
 }
 
 static void
@@ -66,5 +108,10 @@ jtid_define_settings(void)
     DefineCustomBoolVariable("jtid.log_vacuum", "Logs the report on each relation jtid vacuums.",
                              NULL, &jtid_settings.log_vacuum, false, PGC_SUSET, 0, NULL, NULL,
                              NULL);
+    DefineCustomEnumVariable("jtid.parallel_btree", "Lets several processes vacuum one btree.",
+                             "With auto, they do where that should be faster.",
+                             &jtid_settings.parallel_btree, JTID_PARALLEL_BTREE_AUTO,
+                             parallel_btree_values, PGC_USERSET, 0, NULL, NULL, NULL);
+    define_autovacuum_settings();
     MarkGUCPrefixReserved("jtid");
 }

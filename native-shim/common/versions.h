@@ -5,6 +5,7 @@
 #include "access/tidstore.h"
 #include "commands/progress.h"
 #include "commands/vacuum.h"
+#include "executor/instrument.h"
 #include "pgstat.h"
 #include "utils/rel.h"
 
@@ -39,62 +40,59 @@ jtid_tidstore_block_offsets(TidStoreIterResult *block, OffsetNumber *offsets)
 #endif
 }
 
-/* Does VACUUM of this relation go on to its partitions or inheritance children? */
-static inline bool
-jtid_vacuum_includes_children(const RangeVar *name, char relkind)
+/* Eager freezing came with 18. A rate of 0 turns it off. */
+static inline double
+jtid_eager_freeze_failure_rate(const VacuumParams *params)
 {
 #if JTID_SINCE_18
-    return name->inh;
+    return params->max_eager_freeze_failure_rate;
 #else
-    return relkind == RELKIND_PARTITIONED_TABLE;
+    return 0;
 #endif
 }
 
-/* Is a table's empty tail cut off when the command doesn't say? */
-static inline bool
-jtid_truncates_by_default(const StdRdOptions *options)
+static inline int64
+jtid_wal_buffers_full(const WalUsage *usage)
 {
 #if JTID_SINCE_18
-    return options != NULL && options->vacuum_truncate_set ? options->vacuum_truncate
-                                                           : vacuum_truncate;
+    return usage->wal_buffers_full;
 #else
-    return options == NULL || options->vacuum_truncate;
+    return 0;
 #endif
 }
 
-/* Only the stock code scans eagerly, but it must be told how much. */
-static inline void
-jtid_set_eager_freezing(VacuumParams *params, const StdRdOptions *options)
+/* How long this vacuum and its workers have slept, or -1 if the server doesn't measure that. */
+static inline double
+jtid_cost_delay_ms(void)
 {
 #if JTID_SINCE_18
-    params->max_eager_freeze_failure_rate =
-        options != NULL && options->vacuum_max_eager_freeze_failure_rate >= 0
-            ? options->vacuum_max_eager_freeze_failure_rate
-            : vacuum_max_eager_freeze_failure_rate;
+    if (track_cost_delay_timing)
+        return MyBEEntry->st_progress_param[PROGRESS_VACUUM_DELAY_TIME] / 1e6;
 #endif
+    return -1;
 }
 
-typedef struct JtidRelationFigures
+typedef struct JtidRelationStats
 {
     BlockNumber pages;
     double tuples;
     BlockNumber all_visible_pages;
     BlockNumber all_frozen_pages;
     bool has_index;
-    TransactionId frozen_xid; /* this and the next stay as they are if invalid */
-    MultiXactId min_multi;
-} JtidRelationFigures;
+    TransactionId frozen_xid; /* if invalid, relfrozenxid stays as it is */
+    MultiXactId min_multi;    /* if invalid, relminmxid stays as it is */
+} JtidRelationStats;
 
 static inline void
-jtid_update_pg_class(Relation rel, const JtidRelationFigures *figures, bool *frozen_xid_moved,
+jtid_update_pg_class(Relation rel, const JtidRelationStats *stats, bool *frozen_xid_moved,
                      bool *min_multi_moved)
 {
-    vac_update_relstats(rel, figures->pages, figures->tuples, figures->all_visible_pages,
+    vac_update_relstats(rel, stats->pages, stats->tuples, stats->all_visible_pages,
 #if JTID_SINCE_18
-                        figures->all_frozen_pages,
+                        stats->all_frozen_pages,
 #endif
-                        figures->has_index, figures->frozen_xid, figures->min_multi,
-                        frozen_xid_moved, min_multi_moved, false);
+                        stats->has_index, stats->frozen_xid, stats->min_multi, frozen_xid_moved,
+                        min_multi_moved, false);
 }
 
 static inline void
@@ -107,7 +105,7 @@ jtid_report_vacuum_statistics(Relation rel, int64 live, int64 dead, TimestampTz 
 #endif
 }
 
-/* A worker reports its delays at intervals; this sends the remainder. */
+/* A worker reports the time it has slept at intervals. This reports the remainder. */
 static inline void
 jtid_flush_worker_delay_time(void)
 {

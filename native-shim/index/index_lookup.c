@@ -12,16 +12,36 @@
 #include "common/settings.h"
 #include "index/index_lookup.h"
 #include "jvm/jvm.h"
+#include "parallel/pacing.h"
 
 /* No packed TID equals this, so the fast path needs no check for the end of the batch. */
 #define END_MARK PG_UINT64_MAX
 
-static Page
-page_within(const char *blocks, Size count, const void *pointer)
-{
-    Size distance = (uintptr_t) pointer - (uintptr_t) blocks;
+/* About the TIDs of one index page. */
+#define LOOKUPS_PER_PACING 256
 
-    return distance < count * BLCKSZ ? (Page) (blocks + distance / BLCKSZ * BLCKSZ) : NULL;
+/* The page of shared buffers that the pointer points into, or NULL. */
+static Page
+shared_page_of(const void *pointer)
+{
+    Size distance = (uintptr_t) pointer - (uintptr_t) BufferBlocks;
+
+    if (distance >= (Size) NBuffers * BLCKSZ)
+        return NULL;
+    return (Page) (BufferBlocks + distance / BLCKSZ * BLCKSZ);
+}
+
+/* For radix this compares Java's answer with that of radix_probe.c, and so their two layouts. */
+static inline bool
+checked(JtidStore *store, ItemPointer tid, bool dead)
+{
+#ifdef USE_ASSERT_CHECKING
+    int64 java_calls = store->java_calls;
+
+    Assert(dead == jtid_store_contains(store, tid));
+    store->java_calls = java_calls;
+#endif
+    return dead;
 }
 
 static void
@@ -33,8 +53,9 @@ forget_page(JtidIndexLookup *lookup)
 }
 
 /*
- * Scans mostly go through an index in block order. The answer is only a hint, so the page isn't
- * pinned, and the tag of the current one, which is, can be read without a lock.
+ * Finds the following block in shared buffers, as scans mostly go in block order. It is only
+ * prefetched, so it needs no pin. The current page is pinned, so its tag can be read without a
+ * lock.
  */
 static const char *
 find_next_page(Page current)
@@ -51,7 +72,7 @@ find_next_page(Page current)
     return found < 0 ? current : BufferBlocks + (Size) found * BLCKSZ;
 }
 
-/* Fetches all but the tuples, which the answers see to. */
+/* Prefetches the header and line pointers; the callback prefetches the tuples. */
 static void
 prefetch_next_page(JtidIndexLookup *lookup, Page page)
 {
@@ -67,19 +88,20 @@ prefetch_next_page(JtidIndexLookup *lookup, Page page)
 static pg_noinline bool
 answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
 {
-    Page page = page_within(BufferBlocks, NBuffers, tid);
+    Page page = shared_page_of(tid);
     JtidTidBatch *batch = lookup->batch;
     uint64 wanted = jtid_pack_tid(tid);
     int position = 0;
     int count;
     int dead;
 
-    /* Until the store has answered, the batch holds no verdicts. */
+    /* If the store raises an error, the batch must not be left looking valid. */
     forget_page(lookup);
     if (page == NULL)
         return jtid_store_contains(lookup->store, tid);
+    jtid_pace();
     prefetch_next_page(lookup, page);
-    if (lookup->may_span && jtid_span_ask_store(&lookup->span, lookup->store, page))
+    if (lookup->may_span && jtid_span_load(&lookup->span, lookup->store, page))
         return jtid_span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
     count = lookup->decode(page, batch->tids);
     while (position < count && batch->tids[position] != wanted)
@@ -91,21 +113,17 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
     }
     lookup->batches++;
     dead = lookup->store->kind->methods->lookup(lookup->store, count);
-    lookup->span.after_clean_page = dead == 0;
+    lookup->span.previous_page_was_clean = dead == 0;
     batch->tids[count] = END_MARK;
     lookup->next = position + 1;
     return batch->verdicts[position] != 0;
 }
 
-static bool
-answer_by_page(ItemPointer tid, void *state)
+static inline bool
+answer_from_page(JtidIndexLookup *lookup, ItemPointer tid)
 {
-    JtidIndexLookup *lookup = state;
     Size next;
 
-    JTID_FAULT_POINT("index-tid");
-    /* The next page is laid out much like this one, and so arrives while this one is answered. */
-    jtid_prefetch((const void *) ((uintptr_t) tid + lookup->to_next_page));
     if (jtid_span_is_for(&lookup->span, tid))
         return jtid_span_answer(&lookup->span, lookup->store, lookup->batch->bitmaps, tid);
     next = lookup->next;
@@ -113,6 +131,34 @@ answer_by_page(ItemPointer tid, void *state)
         return answer_from_new_page(lookup, tid);
     lookup->next = next + 1;
     return lookup->batch->verdicts[next] != 0;
+}
+
+static bool
+batched_callback(ItemPointer tid, void *state)
+{
+    JtidIndexLookup *lookup = state;
+
+    JTID_FAULT_POINT("index-tid");
+    /* The next page is laid out much like this one, so this prefetches its tuples one by one. */
+    jtid_prefetch((const void *) ((uintptr_t) tid + lookup->to_next_page));
+    return checked(lookup->store, tid, answer_from_page(lookup, tid));
+}
+
+static pg_noinline bool
+pace_and_look_up(ItemPointer tid, JtidStore *store)
+{
+    jtid_pace();
+    return jtid_store_contains(store, tid);
+}
+
+static bool
+paced_callback(ItemPointer tid, void *state)
+{
+    JtidIndexLookup *lookup = state;
+
+    if (unlikely(lookup->single_lookups++ % LOOKUPS_PER_PACING == 0))
+        return pace_and_look_up(tid, lookup->store);
+    return jtid_store_contains(lookup->store, tid);
 }
 
 /* A worker would start a JVM, and wait for its JIT, for this index alone. */
@@ -123,7 +169,7 @@ is_too_small_for_a_new_jvm(Relation index)
            RelationGetNumberOfBlocks(index) < (BlockNumber) jtid_settings.vacuum_min_blocks;
 }
 
-/* Local buffers lie in many small allocations, where no range check finds the page. */
+/* A temporary table's buffers lie in many allocations, so a pointer doesn't lead to its page. */
 bool
 jtid_is_read_by_page(Relation index)
 {
@@ -135,6 +181,7 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
 {
     const JtidStoreKind *kind = store->kind;
 
+    Assert(store->sealed);
     *lookup = (JtidIndexLookup){.store = store, .batch = store->batch};
     if (kind->methods->lookup != NULL && jtid_is_read_by_page(index) &&
         !(kind->is_radix && is_too_small_for_a_new_jvm(index)))
@@ -144,7 +191,7 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
         jtid_store_prepare_lookup(store);
         forget_page(lookup);
         lookup->may_span = kind->methods->bitmaps != NULL && index->rd_rel->relam == BTREE_AM_OID;
-        lookup->callback = answer_by_page;
+        lookup->callback = batched_callback;
         lookup->state = lookup;
         lookup->path = "page batch";
     }
@@ -154,4 +201,52 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
         lookup->state = store;
         lookup->path = kind->is_radix ? "C probe" : kind->in_java ? "JNI per TID" : "per TID";
     }
+}
+
+void
+jtid_index_lookup_add_pacing(JtidIndexLookup *lookup)
+{
+    if (lookup->decode != NULL)
+        return;
+    lookup->callback = paced_callback;
+    lookup->state = lookup;
+}
+
+int
+jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
+{
+    JtidStore *store = lookup->store;
+    IndexBulkDeleteCallback contains = store->kind->methods->contains;
+    int dead_count = 0;
+
+    Assert(count <= JTID_BATCH_CAPACITY);
+    if (lookup->decode == NULL)
+    {
+        for (int i = 0; i < count; i++)
+            dead_count += dead[i] =
+                contains((ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, store);
+        return dead_count;
+    }
+    memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
+    lookup->batches++;
+    dead_count = store->kind->methods->lookup(store, count);
+    memcpy(dead, lookup->batch->verdicts, count);
+    forget_page(lookup);
+#ifdef USE_ASSERT_CHECKING
+    for (int i = 0; i < count; i++)
+        checked(store, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, dead[i] != 0);
+#endif
+    return dead_count;
+}
+
+void
+jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index)
+{
+    ereport(DEBUG1,
+            errmsg_internal("jtid answered index \"%s\" by %s: " INT64_FORMAT
+                            " pages as batches, " INT64_FORMAT " from block bitmaps, " INT64_FORMAT
+                            " from clean spans",
+                            RelationGetRelationName(index), lookup->path, lookup->batches,
+                            lookup->span.pages_by_bitmaps, lookup->span.pages_found_clean),
+            errhidecontext(true));
 }

@@ -1,10 +1,16 @@
 /*
- * Answers one ambulkdelete call from a store.
+ * Answers one ambulkdelete call from a store. The index deletes each entry that we call dead.
  *
- * The server asks about one TID at a time, but hands over a pointer into the locked index page. On
- * a page's first TID we gather all its TIDs and ask the store once; the following calls are
- * answered from those verdicts. A verdict is used only for the very TID it was given for, so
- * correctness never rests on the order of the calls.
+ * The server asks about one TID at a time, and a call into Java for each would cost more than the
+ * scan. But btree, hash, GiST and SP-GiST hand over a pointer into the index page. On a page's
+ * first TID we list all its TIDs and look them up as one batch; the following calls are answered
+ * from the results.
+ *
+ * Locks: none of our own. The index holds a lock on the page while it calls us. WAL: none.
+ *
+ * Two rules make this safe. A result is used only after comparing the TID that it was given for, so
+ * nothing rests on the order of the calls or on the page being listed correctly. And results last
+ * no longer than one index scan, in which the store doesn't change.
  */
 #ifndef JTID_INDEX_LOOKUP_H
 #define JTID_INDEX_LOOKUP_H
@@ -21,24 +27,36 @@ typedef struct JtidIndexLookup
     IndexBulkDeleteCallback callback;
     void *state;
 
-    const char *path; /* which way the answers go, in words */
+    const char *path; /* how the store is asked, as compare() shows it */
     int64 batches;
 
     JtidStore *store;
     JtidTidBatch *batch;
-    JtidPageDecoder decode;
-    Size next;
+    JtidPageDecoder decode; /* NULL if the store is asked one TID at a time */
+    Size next;              /* where in the batch the next TID is expected */
 
     bool may_span;
     JtidSpan span;
 
     ptrdiff_t to_next_page; /* only for prefetching */
+    uint32 single_lookups;  /* only for pacing */
 } JtidIndexLookup;
 
-/* Can its TIDs be had a page at a time? */
+/* Can its TIDs be listed a page at a time? */
 extern bool jtid_is_read_by_page(Relation index);
 
-/* Must precede each ambulkdelete call: verdicts never outlive one. */
+/* Must precede each ambulkdelete call. */
 extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index);
+
+/* Has the callback call jtid_pace now and then. One that works by pages does so anyway. */
+extern void jtid_index_lookup_add_pacing(JtidIndexLookup *lookup);
+
+/* For a caller that lists a page itself. Sets a byte of "dead" for each TID, and counts the dead.
+ */
+extern int jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count,
+                                  uint8 *dead);
+
+/* Says at level DEBUG1 how the pages were answered. */
+extern void jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index);
 
 #endif

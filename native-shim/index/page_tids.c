@@ -7,7 +7,6 @@
 #include "index/page_tids.h"
 #include "store/store.h"
 
-/* Not even a page of nothing but line pointers fills a batch. */
 StaticAssertDecl(MaxOffsetNumber <= JTID_BATCH_CAPACITY, "a page must fit into a batch");
 
 static inline IndexTuple
@@ -16,7 +15,7 @@ tuple_on(Page page, int item)
     return (IndexTuple) PageGetItem(page, PageGetItemId(page, item));
 }
 
-/* Packs each tuple's own TID, and returns all their flags. */
+/* Packs each tuple's t_tid, and returns the bitwise OR of their t_info fields. */
 static uint16
 pack_tuples(Page page, int first, int last, uint64 *tids)
 {
@@ -43,7 +42,7 @@ btree_tids(Page page, uint64 *tids)
 
     if (!P_ISLEAF(opaque) || first > last)
         return 0;
-    /* Most pages have no posting list, and those that do mostly show it at once. */
+    /* Most pages have no posting list. A page that has any usually begins with one. */
     if (!BTreeTupleIsPosting(tuple_on(page, first)) &&
         (pack_tuples(page, first, last, tids) & INDEX_ALT_TID_MASK) == 0)
         return last - first + 1;
@@ -57,7 +56,8 @@ btree_tids(Page page, uint64 *tids)
         {
             int length = BTreeTupleGetNPosting(tuple);
 
-            /* Only a damaged page could overflow the batch. */
+            /* Only a damaged page could overflow the batch. The TIDs left out are looked up singly.
+             */
             if (count + length > JTID_BATCH_CAPACITY - MaxOffsetNumber)
                 break;
             jtid_pack_tids(BTreeTupleGetPosting(tuple), length, tids + count);

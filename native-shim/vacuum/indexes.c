@@ -1,91 +1,89 @@
-/* Step 2: each index's bulk delete and cleanup, shared out as in vacuumparallel.c. */
+/*
+ * The two index phases: bulk deletion and cleanup. Whole indexes are shared out as in
+ * vacuumparallel.c, and a btree may be shared by all participants.
+ *
+ * Every index that takes inserts is vacuumed, invalid ones too. Each is marked done by the process
+ * that finished it, and the heap vacuum may follow only if all are. A worker that fails makes the
+ * leader fail, and one that never starts has claimed nothing.
+ *
+ * Locks: RowExclusiveLock on each index, and the leader's lock on the table keeps the set of
+ * indexes from changing. The code in index/ has the page locks and the WAL.
+ */
 #include "postgres.h"
 
 #include "access/amapi.h"
 #include "miscadmin.h"
-#include "optimizer/paths.h"
 #include "storage/bufmgr.h"
 
 #include "common/fault.h"
 #include "common/versions.h"
-#include "index/index_lookup.h"
-#include "vacuum/run.h"
-
-static bool
-suits_a_worker(Relation index, Phase phase, bool after_bulk_delete)
-{
-    uint8 abilities = index->rd_indam->amparallelvacuumoptions;
-    uint8 any_of = VACUUM_OPTION_PARALLEL_BULKDEL;
-
-    if (phase == PHASE_CLEANUP)
-        any_of = VACUUM_OPTION_PARALLEL_CLEANUP |
-                 (after_bulk_delete ? 0 : VACUUM_OPTION_PARALLEL_COND_CLEANUP);
-    return (abilities & any_of) != 0 &&
-           RelationGetNumberOfBlocks(index) >= (BlockNumber) min_parallel_index_scan_size;
-}
-
-int
-index_workers_wanted(Relation *indexes, int count, Phase phase, bool after_bulk_delete)
-{
-    int suitable = 0;
-
-    for (int i = 0; i < count; i++)
-        suitable += suits_a_worker(indexes[i], phase, after_bulk_delete);
-    /* The leader takes one itself. */
-    return Max(suitable - 1, 0);
-}
+#include "index/btree_pass.h"
+#include "index/bulk_delete.h"
+#include "vacuum/indexes.h"
+#include "vacuum/participant.h"
+#include "vacuum/worker_plan.h"
 
 IndexBulkDeleteResult *
-index_result(Participant *self, int position)
+jtid_index_result(JtidParticipant *self, int position)
 {
-    SharedIndex *shared = &self->shared->indexes[position];
+    JtidSharedIndex *index = &self->shared->indexes[position];
 
-    return shared->has_result ? &shared->result : self->private_results[position];
+    return index->has_result ? &index->result : self->private_results[position];
 }
 
 static void
-keep_result(Participant *self, int position, IndexBulkDeleteResult *result)
+keep_result(JtidParticipant *self, int position, IndexBulkDeleteResult *result)
 {
-    SharedIndex *shared = &self->shared->indexes[position];
+    JtidSharedIndex *index = &self->shared->indexes[position];
 
     if (self->indexes[position]->rd_indam->amparallelvacuumoptions == VACUUM_OPTION_NO_PARALLEL)
     {
         self->private_results[position] = result;
         return;
     }
-    shared->has_result = result != NULL;
+    index->has_result = result != NULL;
     if (result != NULL)
-        shared->result = *result;
+        index->result = *result;
 }
 
-/* Keeps the contracts of lazy_vacuum_one_index and lazy_cleanup_one_index. */
-static void
-process_index(Participant *self, int position)
+/* Also names the index in the context of errors, and attaches a worker to the store. */
+static IndexVacuumInfo
+enter_index(JtidParticipant *self, int position)
 {
-    SharedRun *shared = self->shared;
-    Relation index = self->indexes[position];
-    IndexBulkDeleteResult *result = index_result(self, position);
-    IndexVacuumInfo info = {.index = index,
-                            .heaprel = self->heap.table,
-                            .estimated_count = shared->heap_tuples_estimated,
-                            .message_level = DEBUG2,
-                            .num_heap_tuples = shared->heap_tuples,
-                            .strategy = self->ring};
+    JtidSharedVacuum *shared = self->shared;
 
-    self->current_index = index;
-    if (shared->phase == PHASE_BULK_DELETE)
-    {
-        JtidIndexLookup lookup;
+    self->current_index = self->indexes[position];
+    if (shared->phase == JTID_PHASE_INDEX_VACUUM && self->store == NULL)
+        self->store = jtid_store_attach(&shared->store);
+    return (IndexVacuumInfo){.index = self->current_index,
+                             .heaprel = self->heap.table,
+                             .estimated_count = shared->heap_tuples_estimated,
+                             .message_level = DEBUG2,
+                             .num_heap_tuples = shared->heap_tuples,
+                             .strategy = self->strategy};
+}
 
-        JTID_FAULT_POINT("index-begin");
-        if (self->store == NULL)
-            self->store = jtid_store_attach(&shared->store);
-        jtid_index_lookup_begin(&lookup, self->store, index);
-        result = index_bulk_delete(&info, result, lookup.callback, lookup.state);
-    }
-    else
+static void
+process_index(JtidParticipant *self, int position)
+{
+    JtidSharedVacuum *shared = self->shared;
+    IndexBulkDeleteResult *result = jtid_index_result(self, position);
+    IndexVacuumInfo info = enter_index(self, position);
+
+    Assert(!shared->indexes[position].done);
+    if (shared->phase == JTID_PHASE_INDEX_CLEANUP)
         result = index_vacuum_cleanup(&info, result);
-    /* A hash index's scan answers no signal, and after its last index a worker just exits. */
+    else
+    {
+        JTID_FAULT_POINT("index-begin");
+        if (shared->indexes[position].role == JTID_INDEX_FOR_ALL)
+            result = jtid_btree_pass(&info, result, self->store,
+                                     jtid_shared_part(shared, shared->btree_queue), position);
+        else
+            result = jtid_bulk_delete(&info, result, self->store);
+    }
+
+    /* A hash index's scan never checks for interrupts, and after its last index a worker exits. */
     CHECK_FOR_INTERRUPTS();
     keep_result(self, position, result);
     shared->indexes[position].done = true;
@@ -93,131 +91,170 @@ process_index(Participant *self, int position)
     pgstat_progress_parallel_incr_param(PROGRESS_VACUUM_INDEXES_PROCESSED, 1);
 }
 
-/* Returns -1 when none is left. */
+/* Returns the position of the largest index that is for anyone and unclaimed, or -1. */
 static int
-claim_index(SharedRun *shared)
+claim_index(JtidSharedVacuum *shared)
 {
     for (;;)
     {
-        uint32 place = pg_atomic_fetch_add_u32(&shared->next_index, 1);
+        uint32 rank = pg_atomic_fetch_add_u32(&shared->indexes_claimed, 1);
+        int position;
 
-        if (place >= (uint32) shared->index_count)
+        if (rank >= (uint32) shared->index_count)
             return -1;
-        if (shared->indexes[shared->indexes[place].by_size].for_anyone)
-            return shared->indexes[place].by_size;
+        position = shared->indexes[rank].nth_largest;
+        if (shared->indexes[position].role == JTID_INDEX_FOR_ANYONE)
+            return position;
     }
 }
 
-void
-serve_indexes(Participant *self)
+static void
+do_btree_job(void *participant, void *space)
 {
-    for (int position; !in_failsafe(self->shared) && (position = claim_index(self->shared)) >= 0;)
+    JtidParticipant *self = participant;
+    JtidBtreeJob *job = space;
+    IndexVacuumInfo info = enter_index(self, job->index_position);
+
+    jtid_btree_do_job(&info, self->store, job);
+    self->current_index = NULL;
+}
+
+void
+jtid_serve_indexes(JtidParticipant *self)
+{
+    JtidSharedVacuum *shared = self->shared;
+
+    for (int position; !jtid_in_failsafe(shared) && (position = claim_index(shared)) >= 0;)
         process_index(self, position);
+    jtid_job_queue_serve(jtid_shared_part(shared, shared->btree_queue), do_btree_job, self);
 }
 
 /* Starting with the largest keeps the participants from finishing far apart. */
 static void
-order_by_size(SharedRun *shared, Relation *indexes)
+order_by_size(JtidSharedVacuum *shared, Relation *indexes)
 {
     BlockNumber *sizes = palloc_array(BlockNumber, shared->index_count);
 
     for (int i = 0; i < shared->index_count; i++)
     {
-        int place = i;
+        int rank = i;
 
         sizes[i] = RelationGetNumberOfBlocks(indexes[i]);
-        for (; place > 0 && sizes[shared->indexes[place - 1].by_size] < sizes[i]; place--)
-            shared->indexes[place].by_size = shared->indexes[place - 1].by_size;
-        shared->indexes[place].by_size = i;
+        for (; rank > 0 && sizes[shared->indexes[rank - 1].nth_largest] < sizes[i]; rank--)
+            shared->indexes[rank].nth_largest = shared->indexes[rank - 1].nth_largest;
+        shared->indexes[rank].nth_largest = i;
     }
     pfree(sizes);
 }
 
 /* Returns the number of workers to launch. */
 static int
-share_out(Run *run, Phase phase)
+prepare_phase(JtidVacuum *vacuum, JtidPhase phase)
 {
-    SharedRun *shared = run->self.shared;
-    Relation *indexes = run->self.indexes;
-    bool after_bulk_delete = run->report->index_passes > 0;
-    int wanted = index_workers_wanted(indexes, shared->index_count, phase, after_bulk_delete);
-    int workers = Min(wanted, run->worker_limit);
+    JtidParticipant *leader = &vacuum->leader;
+    JtidSharedVacuum *shared = leader->shared;
+    JtidIndexRole *roles = palloc_array(JtidIndexRole, shared->index_count);
+    int workers = jtid_index_workers(vacuum, shared->index_count, phase, roles);
     int memory_users = 0;
 
-    if (workers > 0 && phase == PHASE_BULK_DELETE &&
-        !jtid_store_share(run->self.store, &shared->store))
+    if (workers > 0 && phase == JTID_PHASE_INDEX_VACUUM &&
+        !jtid_store_share(leader->store, &shared->store))
         workers = 0;
     for (int i = 0; i < shared->index_count; i++)
     {
-        shared->indexes[i].for_anyone =
-            workers > 0 && suits_a_worker(indexes[i], phase, after_bulk_delete);
+        shared->indexes[i].role = roles[i];
         shared->indexes[i].done = false;
-        memory_users += indexes[i]->rd_indam->amusemaintenanceworkmem;
+        memory_users += leader->indexes[i]->rd_indam->amusemaintenanceworkmem;
     }
     shared->worker_memory_kb = Max(maintenance_work_mem / Max(Min(workers, memory_users), 1), 64);
-    order_by_size(shared, indexes);
-    pg_atomic_write_u32(&shared->next_index, 0);
+    order_by_size(shared, leader->indexes);
+    pg_atomic_write_u32(&shared->indexes_claimed, 0);
+    pfree(roles);
     return workers;
 }
 
 static void
-report_index_progress(int total)
+report_progress(int total)
 {
     pgstat_progress_update_multi_param(
         2, (int[]){PROGRESS_VACUUM_INDEXES_TOTAL, PROGRESS_VACUUM_INDEXES_PROCESSED},
         (int64[]){total, 0});
 }
 
-static void
-process_all_indexes(Run *run, Phase phase)
+/* As in stock, the failsafe can interrupt bulk deletion between two indexes, but not cleanup. */
+static bool
+may_go_on(JtidVacuum *vacuum)
 {
-    SharedRun *shared = run->self.shared;
-    bool watch_failsafe = phase == PHASE_BULK_DELETE;
-    int workers;
-
-    report_index_progress(shared->index_count);
-    workers = launch_workers(run, phase, share_out(run, phase));
-    run->report->index_workers = Max(run->report->index_workers, workers);
-    for (int i = 0; i < shared->index_count; i++)
-        if (!shared->indexes[i].for_anyone && !(watch_failsafe && check_failsafe(run)))
-            process_index(&run->self, i);
-    for (int position;
-         !(watch_failsafe && check_failsafe(run)) && (position = claim_index(shared)) >= 0;)
-        process_index(&run->self, position);
-    wait_for_workers(run);
-    report_index_progress(0);
+    return vacuum->leader.phase == JTID_PHASE_INDEX_CLEANUP || !jtid_check_failsafe(vacuum);
 }
 
-/* Keeps the contract of lazy_vacuum_all_indexes. */
-bool
-bulk_delete_from_indexes(Run *run)
+/* Returns how many there were. */
+static int
+process_indexes_of_role(JtidVacuum *vacuum, JtidIndexRole role)
 {
-    SharedRun *shared = run->self.shared;
+    const JtidSharedVacuum *shared = vacuum->leader.shared;
+    int count = 0;
 
-    if (check_failsafe(run))
+    for (int i = 0; i < shared->index_count; i++)
+        if (shared->indexes[i].role == role && may_go_on(vacuum))
+        {
+            process_index(&vacuum->leader, i);
+            count++;
+        }
+    return count;
+}
+
+/* Workers take whole indexes first, and then help with the btree that the leader is on. */
+static void
+run_phase(JtidVacuum *vacuum, JtidPhase phase)
+{
+    JtidSharedVacuum *shared = vacuum->leader.shared;
+    JtidJobQueue *btree_queue = jtid_shared_part(shared, shared->btree_queue);
+    int shared_btrees;
+    int workers;
+
+    report_progress(shared->index_count);
+    jtid_job_queue_open(btree_queue);
+    jtid_begin_phase(vacuum, phase, prepare_phase(vacuum, phase));
+    shared_btrees = process_indexes_of_role(vacuum, JTID_INDEX_FOR_ALL);
+    jtid_job_queue_close(btree_queue);
+    process_indexes_of_role(vacuum, JTID_INDEX_FOR_LEADER);
+    for (int position; may_go_on(vacuum) && (position = claim_index(shared)) >= 0;)
+        process_index(&vacuum->leader, position);
+    workers = jtid_finish_workers(vacuum);
+    process_indexes_of_role(vacuum, JTID_INDEX_AFTER_WORKERS);
+    report_progress(0);
+    vacuum->report->index_workers = Max(vacuum->report->index_workers, workers);
+    vacuum->shared_btrees = Max(vacuum->shared_btrees, shared_btrees);
+}
+
+bool
+jtid_vacuum_indexes(JtidVacuum *vacuum)
+{
+    JtidSharedVacuum *shared = vacuum->leader.shared;
+
+    Assert(vacuum->leader.store->sealed);
+    if (jtid_check_failsafe(vacuum))
         return false;
-    pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, PROGRESS_VACUUM_PHASE_VACUUM_INDEX);
-    shared->heap_tuples = run->self.heap.table->rd_rel->reltuples;
+    shared->heap_tuples = vacuum->leader.heap.table->rd_rel->reltuples;
     shared->heap_tuples_estimated = true;
-    process_all_indexes(run, PHASE_BULK_DELETE);
-    pgstat_progress_update_param(PROGRESS_VACUUM_NUM_INDEX_VACUUMS, ++run->report->index_passes);
-    if (check_failsafe(run))
+    run_phase(vacuum, JTID_PHASE_INDEX_VACUUM);
+    pgstat_progress_update_param(PROGRESS_VACUUM_NUM_INDEX_VACUUMS, ++vacuum->report->index_passes);
+    if (jtid_check_failsafe(vacuum))
         return false;
     for (int i = 0; i < shared->index_count; i++)
         if (!shared->indexes[i].done)
             elog(ERROR, "index \"%s\" was not vacuumed, so no item is freed",
-                 RelationGetRelationName(run->self.indexes[i]));
+                 RelationGetRelationName(vacuum->leader.indexes[i]));
     return true;
 }
 
-/* Keeps the contract of lazy_cleanup_all_indexes. */
 void
-clean_up_indexes(Run *run)
+jtid_clean_up_indexes(JtidVacuum *vacuum)
 {
-    SharedRun *shared = run->self.shared;
+    JtidSharedVacuum *shared = vacuum->leader.shared;
 
-    pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, PROGRESS_VACUUM_PHASE_INDEX_CLEANUP);
-    shared->heap_tuples = remaining_tuples(run);
-    shared->heap_tuples_estimated = run->totals.scanned_pages < run->pages;
-    process_all_indexes(run, PHASE_CLEANUP);
+    shared->heap_tuples = jtid_remaining_tuples(vacuum);
+    shared->heap_tuples_estimated = vacuum->counts.scanned_pages < vacuum->pages;
+    run_phase(vacuum, JTID_PHASE_INDEX_CLEANUP);
 }

@@ -1,126 +1,138 @@
-/* What the leader and the workers do alike: heap jobs, the failsafe, and context for errors. */
 #include "postgres.h"
 
-#include "access/heapam.h"
+#include "commands/dbcommands.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "common/fault.h"
 #include "common/versions.h"
-#include "vacuum/page_stream.h"
-#include "vacuum/run.h"
+#include "vacuum/participant.h"
 
-/* Names no shared memory, which is gone by the time some errors are reported. */
+static void
+describe_heap_position(const JtidParticipant *self, bool scanning)
+{
+    const char *schema = self->schema_name;
+    const char *table = RelationGetRelationName(self->heap.table);
+    BlockNumber block = self->heap.block;
+    OffsetNumber offset = self->heap.offset;
+
+    if (!BlockNumberIsValid(block))
+        errcontext(scanning ? "while scanning relation \"%s.%s\""
+                            : "while vacuuming relation \"%s.%s\"",
+                   schema, table);
+    else if (!OffsetNumberIsValid(offset))
+        errcontext(scanning ? "while scanning block %u of relation \"%s.%s\""
+                            : "while vacuuming block %u of relation \"%s.%s\"",
+                   block, schema, table);
+    else
+        errcontext(scanning ? "while scanning block %u offset %u of relation \"%s.%s\""
+                            : "while vacuuming block %u offset %u of relation \"%s.%s\"",
+                   block, offset, schema, table);
+}
+
+/* The wording is stock's, which repair instructions and log tools rely on. */
 static void
 describe_position(void *participant)
 {
-    Participant *self = participant;
+    const JtidParticipant *self = participant;
     const char *table = RelationGetRelationName(self->heap.table);
 
-    if (self->current_index != NULL)
-        errcontext("while jtid was vacuuming index \"%s\" of \"%s\"",
-                   RelationGetRelationName(self->current_index), table);
-    else if (self->heap.block != InvalidBlockNumber)
-        errcontext("while jtid was vacuuming block %u of \"%s\"", self->heap.block, table);
+    if (self->phase == JTID_PHASE_HEAP_SCAN || self->phase == JTID_PHASE_HEAP_VACUUM)
+        describe_heap_position(self, self->phase == JTID_PHASE_HEAP_SCAN);
+    else if (self->phase == JTID_PHASE_TRUNCATE)
+        errcontext("while truncating relation \"%s.%s\" to %u blocks", self->schema_name, table,
+                   self->heap.block);
+    else if (self->current_index != NULL)
+        errcontext(self->phase == JTID_PHASE_INDEX_VACUUM
+                       ? "while vacuuming index \"%s\" of relation \"%s.%s\""
+                       : "while cleaning up index \"%s\" of relation \"%s.%s\"",
+                   RelationGetRelationName(self->current_index), self->schema_name, table);
 }
 
 void
-begin_participant(Participant *self, Relation table, BufferAccessStrategy ring)
+jtid_participant_begin(JtidParticipant *self, Relation table, BufferAccessStrategy strategy)
 {
-    self->heap = (HeapWork){.table = table,
-                            .cutoffs = self->shared->cutoffs,
-                            .horizon = GlobalVisTestFor(table),
-                            .aggressive = self->shared->aggressive,
-                            .will_free = true,
-                            .map = InvalidBuffer,
-                            .block = InvalidBlockNumber};
-    self->ring = ring;
-    self->private_results = palloc0_array(IndexBulkDeleteResult *, self->shared->index_count);
+    const JtidSharedVacuum *shared = self->shared;
+
+    self->heap = (JtidHeapContext){.table = table,
+                                   .cutoffs = shared->cutoffs,
+                                   .vistest = GlobalVisTestFor(table),
+                                   .aggressive = shared->aggressive,
+                                   .has_indexes = shared->index_count > 0,
+                                   .heap_vacuum_follows = shared->vacuums_indexes,
+                                   .vm_buffer = InvalidBuffer,
+                                   .block = InvalidBlockNumber,
+                                   .offset = InvalidOffsetNumber};
+    self->strategy = strategy;
+    self->private_results = palloc0_array(IndexBulkDeleteResult *, shared->index_count);
+    self->phase = shared->phase;
+    self->schema_name = get_namespace_name(RelationGetNamespace(table));
     self->error_context = (ErrorContextCallback){
         .previous = error_context_stack, .callback = describe_position, .arg = self};
     error_context_stack = &self->error_context;
 }
 
 void
-end_participant(Participant *self)
+jtid_participant_end(JtidParticipant *self)
 {
     error_context_stack = self->error_context.previous;
 }
 
-/* In an emergency, only freezing counts: no delay, no ring, and no more index work. */
-static void
-obey_failsafe(Participant *self)
+void
+jtid_obey_failsafe(JtidParticipant *self)
 {
-    if (!in_failsafe(self->shared))
+    if (!jtid_in_failsafe(self->shared))
         return;
     VacuumFailsafeActive = true;
     VacuumCostActive = false;
     VacuumCostBalance = 0;
-    self->ring = NULL;
-    self->heap.will_free = false;
+    self->strategy = NULL;
+    self->heap.heap_vacuum_follows = false;
 }
 
-/* Keeps the contract of lazy_check_wraparound_failsafe. */
 bool
-check_failsafe(Run *run)
+jtid_check_failsafe(JtidVacuum *vacuum)
 {
-    SharedRun *shared = run->self.shared;
+    JtidParticipant *leader = &vacuum->leader;
+    JtidSharedVacuum *shared = leader->shared;
 
-    if (!in_failsafe(shared) && vacuum_xid_failsafe_check(&shared->cutoffs))
+    if (!jtid_in_failsafe(shared) && vacuum_xid_failsafe_check(&shared->cutoffs))
     {
         pg_atomic_write_u32(&shared->failsafe, 1);
         ereport(WARNING,
-                errmsg("the wraparound failsafe ends index vacuuming of \"%s\" after %d passes",
-                       run->report->relation, run->report->index_passes),
-                errdetail("Its oldest transaction or multixact ID is so old that only freezing "
-                          "goes on."),
+                errmsg("bypassing nonessential maintenance of table \"%s.%s.%s\" as a failsafe "
+                       "after %d index scans",
+                       get_database_name(MyDatabaseId), leader->schema_name,
+                       RelationGetRelationName(leader->heap.table), vacuum->report->index_passes),
+                errdetail("The table's relfrozenxid or relminmxid is too far in the past."),
                 errhint("Vacuum the table again afterwards, and more often from now on."));
     }
-    obey_failsafe(&run->self);
-    return in_failsafe(shared);
-}
-
-static void
-visit_pages(Participant *self, Job *job, Phase phase)
-{
-    HeapWork *heap = &self->heap;
-    PageStream stream;
-
-    obey_failsafe(self);
-    /* Pruning moves tuples about. Freeing gains only from having the line pointers early. */
-    page_stream_begin(&stream, heap->table, self->ring, job,
-                      phase == PHASE_SCAN ? BLCKSZ : BLCKSZ / 8);
-    for (int i = 0; i < job->count; i++)
-    {
-        Buffer buffer;
-
-        jtid_cost_delay_point();
-        heap->block = job->blocks[i].block;
-        JTID_FAULT_POINT(phase == PHASE_SCAN ? "scan-page" : "free-page");
-        buffer = page_stream_next(&stream);
-        if (phase == PHASE_SCAN)
-            scan_page(heap, buffer, &job->blocks[i], &job->totals);
-        else
-            free_page(heap, buffer, &job->blocks[i]);
-    }
-    heap->block = InvalidBlockNumber;
-    page_stream_end(&stream);
-    if (BufferIsValid(heap->map))
-        ReleaseBuffer(heap->map);
-    heap->map = InvalidBuffer;
+    jtid_obey_failsafe(leader);
+    return jtid_in_failsafe(shared);
 }
 
 void
-scan_job(void *participant, Job *job)
+jtid_begin_phase(JtidVacuum *vacuum, JtidPhase phase, int workers)
 {
-    Participant *self = participant;
+    static const int progress_phases[] = {
+        [JTID_PHASE_NONE] = PROGRESS_VACUUM_PHASE_FINAL_CLEANUP,
+        [JTID_PHASE_HEAP_SCAN] = PROGRESS_VACUUM_PHASE_SCAN_HEAP,
+        [JTID_PHASE_INDEX_VACUUM] = PROGRESS_VACUUM_PHASE_VACUUM_INDEX,
+        [JTID_PHASE_HEAP_VACUUM] = PROGRESS_VACUUM_PHASE_VACUUM_HEAP,
+        [JTID_PHASE_INDEX_CLEANUP] = PROGRESS_VACUUM_PHASE_INDEX_CLEANUP,
+        [JTID_PHASE_TRUNCATE] = PROGRESS_VACUUM_PHASE_TRUNCATE};
 
-    job->totals = (ScanTotals){.oldest_xid = self->heap.cutoffs.OldestXmin,
-                               .oldest_multi = self->heap.cutoffs.OldestMxact};
-    visit_pages(self, job, PHASE_SCAN);
+    Assert(workers <= vacuum->worker_limit);
+    pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, progress_phases[phase]);
+    vacuum->leader.phase = vacuum->leader.shared->phase = phase;
+    jtid_workers_launch(&vacuum->workers, workers);
 }
 
-void
-free_job(void *participant, Job *job)
+int
+jtid_finish_workers(JtidVacuum *vacuum)
 {
-    visit_pages(participant, job, PHASE_FREE);
+    int took_part = jtid_workers_finish(&vacuum->workers);
+
+    vacuum->report->workers = Max(vacuum->report->workers, took_part);
+    return took_part;
 }

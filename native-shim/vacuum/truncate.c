@@ -1,14 +1,24 @@
-/* Cutting off a table's empty tail. Keeps the contract of lazy_truncate_heap, limits included. */
+/*
+ * Gives a table's empty last pages back to the operating system. The limits and the messages are
+ * those of the stock counterpart, lazy_truncate_heap.
+ *
+ * Locks: AccessExclusiveLock on the table, without ever queueing for it, and given up as soon as
+ * someone waits. Rows may have arrived since the scan, so under that lock the pages are read again,
+ * and only pages with no line pointer in use are cut off. WAL: RelationTruncate logs the
+ * truncation.
+ */
 #include "postgres.h"
 
 #include "catalog/storage.h"
+#include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "storage/latch.h"
 #include "storage/lmgr.h"
+#include "utils/wait_event.h"
 
 #include "common/stopwatch.h"
-#include "common/versions.h"
-#include "vacuum/run.h"
+#include "vacuum/participant.h"
+#include "vacuum/truncate.h"
 
 #define WORTHWHILE_PAGES 1000
 #define WORTHWHILE_FRACTION 16
@@ -16,10 +26,16 @@
 #define LOCK_RETRIES 100
 #define WAITER_CHECK_MS 20
 
-/* The tail is read backwards in stretches, each of which is asked for forwards. */
-#define STRETCH 32
+/* The pages are read backwards, which defeats read-ahead, so this many are prefetched at a time. */
+#define PREFETCH_PAGES 32
 
-/* Waiting in the queue would block every reader behind us. */
+static int
+message_level(const JtidVacuum *vacuum)
+{
+    return jtid_is_verbose(vacuum) ? INFO : DEBUG2;
+}
+
+/* Waiting in the lock's queue would block every reader behind us. */
 static bool
 lock_without_queueing(Relation table)
 {
@@ -35,12 +51,12 @@ lock_without_queueing(Relation table)
     return true;
 }
 
-/* A dead item counts, as an index may still point to it. */
+/* An LP_DEAD item counts, as an index may still point to it. */
 static bool
-has_items(Run *run, BlockNumber block)
+has_items(const JtidParticipant *leader, BlockNumber block)
 {
     Buffer buffer =
-        ReadBufferExtended(run->self.heap.table, MAIN_FORKNUM, block, RBM_NORMAL, run->self.ring);
+        ReadBufferExtended(leader->heap.table, MAIN_FORKNUM, block, RBM_NORMAL, leader->strategy);
     Page page = BufferGetPage(buffer);
     bool found = false;
 
@@ -51,65 +67,82 @@ has_items(Run *run, BlockNumber block)
     return found;
 }
 
-/* Rows may have come since the scan, so the tail is read again, under the exclusive lock. */
+/* Every page from the one returned up to "pages" has been seen to be empty. */
 static BlockNumber
-pages_to_keep(Run *run, bool *gave_way)
+pages_to_keep(JtidVacuum *vacuum, BlockNumber pages, bool *gave_way)
 {
-    Relation table = run->self.heap.table;
-    BlockNumber lowest = run->totals.nonempty_pages;
-    BlockNumber keep = run->pages;
+    Relation table = vacuum->leader.heap.table;
+    BlockNumber lowest = vacuum->counts.nonempty_pages;
+    BlockNumber keep = pages;
     double last_check = jtid_now_ms();
 
+    Assert(CheckRelationLockedByMe(table, AccessExclusiveLock, false));
     while (keep > lowest)
     {
-        BlockNumber stretch_start = keep - Min(STRETCH, keep - lowest);
+        BlockNumber prefetch_start = keep - Min(PREFETCH_PAGES, keep - lowest);
 
         CHECK_FOR_INTERRUPTS();
         if (jtid_now_ms() - last_check >= WAITER_CHECK_MS)
         {
             *gave_way = LockHasWaitersRelation(table, AccessExclusiveLock);
             if (*gave_way)
+            {
+                ereport(message_level(vacuum),
+                        errmsg("table \"%s\": suspending truncate due to conflicting lock request",
+                               RelationGetRelationName(table)));
                 return keep;
+            }
             last_check = jtid_now_ms();
         }
-        for (BlockNumber block = stretch_start; block < keep; block++)
+        for (BlockNumber block = prefetch_start; block < keep; block++)
             PrefetchBuffer(table, MAIN_FORKNUM, block);
-        for (; keep > stretch_start; keep--)
-            if (has_items(run, keep - 1))
+        for (; keep > prefetch_start; keep--)
+            if (has_items(&vacuum->leader, keep - 1))
                 return keep;
     }
     return keep;
 }
 
-void
-truncate_empty_tail(Run *run)
+/* Returns true if it cut off some pages but then gave way, so that another try may get further. */
+static bool
+try_to_truncate(JtidVacuum *vacuum)
 {
-    Relation table = run->self.heap.table;
-    BlockNumber tail = run->pages - run->totals.nonempty_pages;
-    bool try_again = true;
+    Relation table = vacuum->leader.heap.table;
+    BlockNumber pages = vacuum->pages - vacuum->truncated_pages;
+    BlockNumber keep = pages;
+    bool gave_way = false;
 
-    if (tail == 0 || (tail < WORTHWHILE_PAGES && tail < run->pages / WORTHWHILE_FRACTION))
-        return;
-    pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, PROGRESS_VACUUM_PHASE_TRUNCATE);
-    while (try_again)
+    if (!lock_without_queueing(table))
     {
-        BlockNumber keep = run->pages;
-        bool gave_way = false;
-
-        if (!lock_without_queueing(table))
-        {
-            ereport((run->params->options & VACOPT_VERBOSE) != 0 ? INFO : DEBUG2,
-                    errmsg("\"%s\" is in use, so its empty tail stays", run->report->relation));
-            return;
-        }
-        /* A table that has grown has rows at its end. */
-        if (RelationGetNumberOfBlocks(table) == run->pages)
-            keep = pages_to_keep(run, &gave_way);
-        if (keep < run->pages)
-            RelationTruncate(table, keep);
-        UnlockRelation(table, AccessExclusiveLock);
-        try_again = gave_way && keep < run->pages;
-        run->truncated_pages += run->pages - keep;
-        run->pages = keep;
+        ereport(message_level(vacuum),
+                errmsg("\"%s\": stopping truncate due to conflicting lock request",
+                       RelationGetRelationName(table)));
+        return false;
     }
+    /* A table that has grown has rows at its end. */
+    if (RelationGetNumberOfBlocks(table) == pages)
+        keep = pages_to_keep(vacuum, pages, &gave_way);
+    vacuum->leader.heap.block = keep;
+    if (keep < pages)
+        RelationTruncate(table, keep);
+    UnlockRelation(table, AccessExclusiveLock);
+    if (keep == pages)
+        return false;
+    vacuum->truncated_pages += pages - keep;
+    ereport(message_level(vacuum), errmsg("table \"%s\": truncated %u to %u pages",
+                                          RelationGetRelationName(table), pages, keep));
+    return gave_way;
+}
+
+void
+jtid_truncate_heap(JtidVacuum *vacuum)
+{
+    BlockNumber empty = vacuum->pages - vacuum->counts.nonempty_pages;
+
+    if (empty == 0 || (empty < WORTHWHILE_PAGES && empty < vacuum->pages / WORTHWHILE_FRACTION))
+        return;
+    vacuum->leader.heap.block = vacuum->counts.nonempty_pages;
+    jtid_begin_phase(vacuum, JTID_PHASE_TRUNCATE, 0);
+    while (try_to_truncate(vacuum))
+        ;
 }

@@ -15,8 +15,8 @@
 
 #include "common/owner.h"
 #include "common/versions.h"
-#include "vacuum/cost.h"
-#include "vacuum/heap_page.h"
+#include "heap/dead_items.h"
+#include "parallel/cost_delay.h"
 #include "workload/table_reader.h"
 
 void
@@ -131,12 +131,12 @@ jtid_read_table(Oid relid, void (*work)(JtidTableReader *, void *), void *argume
     PushActiveSnapshot(GetTransactionSnapshot());
     PG_TRY();
     {
-        begin_cost_accounting();
+        jtid_cost_delay_begin();
         work(&reader, argument);
     }
     PG_FINALLY();
     {
-        end_cost_accounting();
+        jtid_cost_delay_end();
     }
     PG_END_TRY();
     PopActiveSnapshot();
@@ -163,7 +163,7 @@ prune_and_list_dead(Relation table, Buffer buffer, GlobalVisState *horizon, Offs
         heap_page_prune_and_freeze(table, buffer, horizon, 0, NULL, &unused, PRUNE_ON_ACCESS,
                                    &position, NULL, NULL);
     }
-    return list_dead_items(page, dead);
+    return jtid_list_dead_items(page, dead);
 }
 
 void

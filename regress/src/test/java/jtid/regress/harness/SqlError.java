@@ -35,6 +35,11 @@ public final class SqlError extends RuntimeException {
     return field(ServerErrorMessage::getHint).orElse("");
   }
 
+  /** Returns the lines of CONTEXT, the innermost first. */
+  public String context() {
+    return field(ServerErrorMessage::getWhere).orElse("");
+  }
+
   private Optional<String> field(Function<ServerErrorMessage, String> getter) {
     return cause instanceof PSQLException fromServer
         ? Optional.ofNullable(fromServer.getServerErrorMessage()).map(getter)

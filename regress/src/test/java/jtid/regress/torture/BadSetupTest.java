@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import jtid.regress.fixture.Jars;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Installation;
 import jtid.regress.harness.Session;
 import jtid.regress.harness.SqlError;
@@ -14,13 +17,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A JVM that can't start costs at most the connection, and the error names the setting to fix. */
 class BadSetupTest {
-  @RegisterExtension static final Rig rig = Rig.release();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.release();
 
   @ParameterizedTest
   @ValueSource(strings = {"jtid.libjvm", "jtid.jar"})
   void aMissingFileCanBeCorrectedInTheSameConnection(String setting) {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = rig.connect("SET " + setting + " = '/no/such/file'");
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = fixture.connect("SET " + setting + " = '/no/such/file'");
     SqlError error = session.fails("58P01", "VACUUM (JTID, PARALLEL 1) ledger");
     assertTrue(error.primary().contains("/no/such/file"), error::getMessage);
     assertTrue(error.hint().contains(setting), error::getMessage);
@@ -35,23 +38,24 @@ class BadSetupTest {
 
   @Test
   void aJarOfAnotherVersion() {
-    String version = rig.connect().text("SELECT jtid.version()");
+    String version = fixture.connect().text("SELECT jtid.version()");
     String other = version.replaceAll("\\d", "9");
-    String jar = Jars.editedCopy(rig, (name, bytes) -> bytes.replace(version, other));
+    String jar = Jars.editedCopy(fixture, (name, bytes) -> bytes.replace(version, other));
     String message = refused("jtid.jar", jar).primary();
     assertTrue(message.contains(version) && message.contains(other), message);
   }
 
   @Test
   void aJarOfAnotherBuildOfThisVersion() {
-    String jar = Jars.editedCopy(rig, (name, bytes) -> bytes.replace("(build ", "(build 0"));
+    String jar = Jars.editedCopy(fixture, (name, bytes) -> bytes.replace("(build ", "(build 0"));
     String message = refused("jtid.jar", jar).primary();
     assertTrue(message.contains("(build 0"), message);
   }
 
   @Test
   void aJarThatLacksAMethod() {
-    refused("jtid.jar", Jars.editedCopy(rig, (name, bytes) -> bytes.replace("rewind", "unwind")));
+    refused(
+        "jtid.jar", Jars.editedCopy(fixture, (name, bytes) -> bytes.replace("rewind", "unwind")));
   }
 
   /** The JVM gives up in different ways: by returning, by exiting and by aborting. */
@@ -73,11 +77,11 @@ class BadSetupTest {
 
   private static SqlError refused(String setting, String value) {
     Session bystander =
-        rig.connect(
+        fixture.connect(
             "CREATE TABLE t AS SELECT generate_series(1, 5000) id",
             "CREATE INDEX ON t (id)",
             "DELETE FROM t WHERE id % 2 = 0");
-    Session session = rig.connect();
+    Session session = fixture.connect();
     session.rows("SELECT set_config(?, ?, false)", setting, value);
     String vacuum = "VACUUM (JTID, PARALLEL 1) t";
     SqlError error = assertThrows(SqlError.class, () -> session.run(vacuum));

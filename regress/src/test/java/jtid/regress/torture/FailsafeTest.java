@@ -2,6 +2,7 @@ package jtid.regress.torture;
 
 import java.io.IOException;
 import java.util.List;
+import jtid.regress.fixture.ServerFixture;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -13,8 +14,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class FailsafeTest {
   @RegisterExtension
-  final Rig rig =
-      Rig.withFaults("autovacuum_freeze_max_age=100000", "vacuum_failsafe_age=0").once();
+  final ServerFixture fixture =
+      ServerFixture.withFaults("autovacuum_freeze_max_age=100000", "vacuum_failsafe_age=0").once();
 
   static List<Arguments> specs() throws IOException {
     return IsolationTest.specs(true);
@@ -23,6 +24,6 @@ class FailsafeTest {
   @ParameterizedTest(name = "{0}, {1} workers")
   @MethodSource("specs")
   void givesTheExpectedOutput(String spec, int workers) throws IOException {
-    IsolationTest.run(rig, spec, workers);
+    IsolationTest.run(fixture, spec, workers);
   }
 }

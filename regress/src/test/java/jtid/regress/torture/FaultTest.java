@@ -1,11 +1,17 @@
 package jtid.regress.torture;
 
-import static jtid.regress.torture.HeldVacuum.LEADER;
+import static jtid.regress.fixture.HeldVacuum.LEADER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import jtid.regress.fixture.HeldVacuum;
+import jtid.regress.fixture.Interruption;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.Point;
+import jtid.regress.fixture.Seed;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -17,25 +23,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ends a vacuum without workers in each of its phases, in each way. */
 class FaultTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   private static final String VACUUM = "VACUUM (JTID, FREEZE, PARALLEL 0) ledger";
 
-  static Stream<Arguments> everyBlowAtEveryPoint() {
-    return IntStream.range(0, Dice.rounds(1, 5))
+  static Stream<Arguments> everyInterruptionAtEveryPoint() {
+    return IntStream.range(0, Seed.rounds(1, 5))
         .boxed()
-        .flatMap(round -> Arrays.stream(Blow.values()))
-        .flatMap(blow -> Arrays.stream(Point.values()).map(point -> Arguments.of(blow, point)));
+        .flatMap(round -> Arrays.stream(Interruption.values()))
+        .flatMap(
+            interruption ->
+                Arrays.stream(Point.values()).map(point -> Arguments.of(interruption, point)));
   }
 
   @ParameterizedTest(name = "[{index}] {0} at {1}")
-  @MethodSource("everyBlowAtEveryPoint")
-  void aBlowDoesNoHarm(Blow blow, Point point) {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = rig.connect("CHECKPOINT", point.anywhere(rig.random(), "wait"));
-    HeldVacuum vacuum = new HeldVacuum(rig, session, VACUUM);
-    blow.strike(rig, vacuum, vacuum.await(LEADER), point.holdsInterrupts());
-    ledger.checkSurvived(blow == Blow.CANCEL ? session : rig.connect());
+  @MethodSource("everyInterruptionAtEveryPoint")
+  void anInterruptionDoesNoHarm(Interruption interruption, Point point) {
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = fixture.connect("CHECKPOINT", point.anywhere(fixture.random(), "wait"));
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, VACUUM);
+    interruption.interrupt(fixture, vacuum, vacuum.await(LEADER), point.holdsInterrupts());
+    ledger.checkSurvived(interruption == Interruption.CANCEL ? session : fixture.connect());
   }
 
   @ParameterizedTest
@@ -43,13 +51,14 @@ class FaultTest {
   void aTimeoutDoesNoHarm(Point point) {
     // On a busy machine the time can run out before the point is reached; then allow more.
     for (int milliseconds = 300; ; milliseconds *= 2) {
-      Ledger ledger = Ledger.churned(rig);
-      Session session = rig.connect("SELECT jtid.stores()", point.anywhere(rig.random(), "wait"));
+      Ledger ledger = Ledger.churned(fixture);
+      Session session =
+          fixture.connect("SELECT jtid.stores()", point.anywhere(fixture.random(), "wait"));
       session.run("SET statement_timeout = " + milliseconds);
-      HeldVacuum vacuum = new HeldVacuum(rig, session, VACUUM);
+      HeldVacuum vacuum = new HeldVacuum(fixture, session, VACUUM);
       boolean arrived = vacuum.arrives(LEADER);
       if (arrived && point.holdsInterrupts()) {
-        rig.connect("SELECT pg_sleep(" + milliseconds / 1000.0 + ")");
+        fixture.connect("SELECT pg_sleep(" + milliseconds / 1000.0 + ")");
         vacuum.release();
       }
       assertEquals("canceling statement due to statement timeout", vacuum.failure().primary());
@@ -64,22 +73,22 @@ class FaultTest {
   @ParameterizedTest
   @EnumSource
   void anErrorDoesNoHarm(Point point) {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = rig.connect(point.anywhere(rig.random(), "error"));
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = fixture.connect(point.anywhere(fixture.random(), "error"));
     session.fails("P0001", VACUUM);
     assertEquals(0, session.number("SELECT count(*) FROM pg_stat_progress_vacuum"));
     ledger.checkSurvived(session);
   }
 
   /**
-   * Both indexes begin with the same TIDs, and the error comes at the second. So each verdict left
-   * over from the first table would fit the next question about the other, and be wrong.
+   * Both indexes begin with the same TIDs, and the error comes at the second. So each lookup result
+   * left over from the first table would fit the next question about the other, and be wrong.
    */
   @ParameterizedTest
   @ValueSource(strings = {"radix", "builtin_batched", "rtbm"})
-  void verdictsDoNotOutliveAnErrorInTheMiddleOfAPage(String store) {
+  void lookupResultsDoNotOutliveAnErrorInTheMiddleOfAPage(String store) {
     Session session =
-        rig.connect(
+        fixture.connect(
             "CREATE TABLE one AS SELECT generate_series(1, 2000) id",
             "CREATE TABLE other AS TABLE one",
             "CREATE INDEX ON one (id)",
@@ -96,13 +105,13 @@ class FaultTest {
 
   @Test
   void recoveryReplaysAWholeVacuumAndTheRowsThatTookItsItems() {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = rig.connect("CHECKPOINT", "VACUUM (JTID, FREEZE, PARALLEL 2) ledger");
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = fixture.connect("CHECKPOINT", "VACUUM (JTID, FREEZE, PARALLEL 2) ledger");
     String state = "SELECT md5(string_agg(i::text, '')) FROM items('ledger') i";
     session.run("CALL open_accounts(-500, -1)");
     String before = session.text(state) + session.row("TABLE pages");
-    rig.kill(session.pid());
-    session = rig.connect();
+    fixture.kill(session.pid());
+    session = fixture.connect();
     assertEquals(before, session.text(state) + session.row("TABLE pages"));
     ledger.checkSurvived(session.run("DELETE FROM ledger WHERE id < 0"));
   }

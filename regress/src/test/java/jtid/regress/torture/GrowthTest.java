@@ -6,13 +6,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jtid.regress.fixture.Jars;
+import jtid.regress.fixture.Point;
+import jtid.regress.fixture.Proc;
+import jtid.regress.fixture.Seed;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Memory stays flat as work is repeated, and grows no faster than the work does. */
 class GrowthTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   /** The Java heap is all resident and can't grow, so a leak there ends in an error. */
   private static final String STEADY_JVM =
@@ -33,7 +38,7 @@ class GrowthTest {
 
   @Test
   void nothingLeaksOverAThousandRoundsWithFailures() {
-    Session session = Jars.connectWithFaultyStore(rig, "batch,2,exception", STEADY_JVM);
+    Session session = Jars.connectWithFaultyStore(fixture, "batch,2,exception", STEADY_JVM);
     session.run(
         "SET synchronous_commit = off",
         "CREATE TABLE t (id int PRIMARY KEY, pad char(200)) WITH (vacuum_truncate = off)",
@@ -43,7 +48,7 @@ class GrowthTest {
       work(session, round);
     }
     Map<String, Long> before = resources(session);
-    for (int round = 0; round < Dice.rounds(1000, 10_000); round++) {
+    for (int round = 0; round < Seed.rounds(1000, 10_000); round++) {
       work(session, warmUp + round);
     }
     Map<String, Long> after = resources(session);
@@ -55,7 +60,7 @@ class GrowthTest {
 
   @Test
   void tenTimesTheSizeTakesTenTimesTheWorkAndMemory() {
-    int rows = Dice.rounds(60_000, 1_000_000);
+    int rows = Seed.rounds(60_000, 1_000_000);
     Map<String, Double> usual = measure(rows);
     Map<String, Double> tenfold = measure(10 * rows);
     System.out.println("Usual size: " + usual + "\nTenfold: " + tenfold);
@@ -74,7 +79,7 @@ class GrowthTest {
     session.run("INSERT INTO t SELECT generate_series(1, 100), ''", "DELETE FROM t");
     String vacuum = "VACUUM (JTID " + store + ", PARALLEL " + (round % 101 == 0 ? 1 : 0) + ") t";
     switch (round % 7) {
-      case 0 -> session.fails("38000", "VACUUM (JTID faulty) t");
+      case 0 -> session.fails("38000", "VACUUM (JTID faulty, PARALLEL 0) t");
       case 1 ->
           session
               .run("SELECT jtid.attach_dead_tuples('faulty')")
@@ -83,7 +88,7 @@ class GrowthTest {
       case 3 -> session.rows("SELECT jtid.compare('t', runs => 1), jtid.prepare('t_pkey')");
       default -> {
         Point point = List.of(Point.SCAN_DONE, Point.INDEX_TID, Point.FREE_PAGE).get(round % 3);
-        session.run(point.set("leader", 1, "error")).fails("P0001", "VACUUM (JTID) t");
+        session.run(point.set("leader", 1, "error")).fails("P0001", "VACUUM (JTID, PARALLEL 0) t");
         session.run("RESET jtid_fault.leader");
       }
     }
@@ -112,7 +117,7 @@ class GrowthTest {
 
   private static Map<String, Double> measure(int rows) {
     Session session =
-        rig.connect(
+        fixture.connect(
             "DROP TABLE IF EXISTS t",
             "CREATE TABLE t AS SELECT hashint4(i) id FROM generate_series(1, " + rows + ") i",
             "CREATE INDEX ON t (id)",

@@ -13,6 +13,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.Proc;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Installation;
 import jtid.regress.harness.Session;
 import jtid.regress.harness.Wait;
@@ -24,7 +27,7 @@ import org.postgresql.PGConnection;
 
 /** A backend behaves as ever once a JVM runs in it. */
 class GuestTest {
-  @RegisterExtension static final Rig rig = Rig.release();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.release();
 
   /** HUP, INT, QUIT, USR1, ALRM, TERM and URG, as bits of a signal mask. */
   private static final long SERVER_SIGNALS = 0b111 | 1 << 9 | 1 << 13 | 1 << 14 | 1 << 22;
@@ -64,7 +67,7 @@ class GuestTest {
   @Test
   void aReloadArrives() {
     Session session = host();
-    rig.connect("ALTER SYSTEM SET work_mem = '5MB'", "SELECT pg_reload_conf()");
+    fixture.connect("ALTER SYSTEM SET work_mem = '5MB'", "SELECT pg_reload_conf()");
     session.await("SELECT current_setting('work_mem') = '5MB'");
     checkStillWorks(session);
   }
@@ -72,7 +75,7 @@ class GuestTest {
   @Test
   void aNotificationWakesAnIdleBackend() throws SQLException {
     Session session = host().run("LISTEN news");
-    rig.connect("NOTIFY news, 'hello'");
+    fixture.connect("NOTIFY news, 'hello'");
     PGConnection connection = session.jdbc().unwrap(PGConnection.class);
     assertEquals(
         "hello", connection.getNotifications((int) Wait.PATIENCE.toMillis())[0].getParameter());
@@ -115,20 +118,21 @@ class GuestTest {
     CompletableFuture<Void> work =
         busy.runAsync("DO $$ BEGIN LOOP PERFORM jtid.bench(), pg_sleep(0.001); END LOOP; END $$");
     awaitEvent(busy, "PgSleep");
-    rig.server().stop();
+    fixture.server().stop();
     assertTrue(assertThrows(CompletionException.class, work::join).toString().contains("57P01"));
     String control =
-        rig.server()
-            .tool("pg_controldata", rig.server().dataDirectory())
+        fixture
+            .server()
+            .tool("pg_controldata", fixture.server().dataDirectory())
             .env("LC_ALL", "C")
             .succeed();
     assertTrue(control.lines().anyMatch(line -> line.matches(".*state: +shut down")), control);
-    rig.server().start();
+    fixture.server().start();
   }
 
   @Test
   void theJvmsThreadsTakeNoneOfTheServersSignals() {
-    Session session = rig.connect();
+    Session session = fixture.connect();
     Proc backend = Proc.of(session.pid());
     String maskBefore = backend.status("SigBlk");
     session.run("SET jtid.jvm_options = '-XX:-UseDynamicNumberOfCompilerThreads'");
@@ -148,12 +152,12 @@ class GuestTest {
   @Test
   void preloadingStartsNoJvm() {
     host();
-    Proc postmaster = Proc.of(rig.server().postmasterPid());
+    Proc postmaster = Proc.of(fixture.server().postmasterPid());
     assertTrue(postmaster.hasLoaded("jtid.so"));
     assertFalse(postmaster.hasLoaded("libjvm.so"));
     assertEquals("1", postmaster.status("Threads"));
-    Ledger.churned(rig);
-    Session session = rig.connect("VACUUM ledger");
+    Ledger.churned(fixture);
+    Session session = fixture.connect("VACUUM ledger");
     assertFalse(Proc.of(session.pid()).hasLoaded("libjvm.so"));
     checkStillWorks(session);
     assertTrue(Proc.of(session.pid()).hasLoaded("libjvm.so"));
@@ -169,11 +173,11 @@ class GuestTest {
       assertTrue(faults.contains(trace), trace);
       assertFalse(release.contains(trace), trace);
     }
-    rig.connect().fails("42704", "SHOW jtid_fault.leader");
+    fixture.connect().fails("42704", "SHOW jtid_fault.leader");
   }
 
   private static Session host() {
-    Session session = rig.connect();
+    Session session = fixture.connect();
     checkStillWorks(session);
     return session;
   }
@@ -184,7 +188,8 @@ class GuestTest {
   }
 
   private static void awaitEvent(Session session, String event) {
-    rig.connect()
+    fixture
+        .connect()
         .await("SELECT wait_event = ? FROM pg_stat_activity WHERE pid = ?", event, session.pid());
   }
 }

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Command;
 import jtid.regress.harness.Installation;
 import jtid.regress.harness.Session;
@@ -20,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * in regress/target/isolation.
  */
 class IsolationTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   static List<Arguments> specs() throws IOException {
     return specs(false);
@@ -41,14 +43,15 @@ class IsolationTest {
   @ParameterizedTest(name = "{0}, {1} workers")
   @MethodSource("specs")
   void givesTheExpectedOutput(String spec, int workers) throws IOException {
-    run(rig, spec, workers);
+    run(fixture, spec, workers);
   }
 
-  static void run(Rig rig, String spec, int workers) throws IOException {
+  static void run(ServerFixture fixture, String spec, int workers) throws IOException {
     Path output = Files.createDirectories(Installation.source("regress/target/isolation"));
     Path diffs = output.resolve("regression.diffs");
     Command.Result result =
-        rig.server()
+        fixture
+            .server()
             .tool(
                 Installation.path("JTID_ISOLATION_REGRESS").toString(),
                 "--bindir=" + Installation.path("JTID_PG_BINDIR"),
@@ -57,15 +60,11 @@ class IsolationTest {
                 "--use-existing",
                 "--dbname=postgres",
                 spec)
-            .env(
-                "PGOPTIONS",
-                "-c min_parallel_table_scan_size=0 -c max_parallel_workers_per_gather=0"
-                    + " -c max_parallel_maintenance_workers="
-                    + workers)
+            .env("PGOPTIONS", "-c max_parallel_maintenance_workers=" + workers)
             .run();
     String differences = Files.exists(diffs) ? Files.readString(diffs) : "";
     assertEquals(0, result.status(), result.out() + result.err() + differences);
-    Session session = rig.connect();
+    Session session = fixture.connect();
     session.await("SELECT count(*) = 0 FROM pg_stat_activity WHERE backend_type ~ 'autovacuum'");
     Ledger.checkSound(session, "ledger");
     Ledger.finishTheJob(session);

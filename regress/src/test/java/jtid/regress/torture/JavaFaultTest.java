@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import jtid.regress.fixture.Jars;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Session;
 import jtid.regress.harness.SqlError;
 import org.junit.jupiter.api.Test;
@@ -14,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A store that throws, or really fills the heap or the stack, at each step that VACUUM takes. */
 class JavaFaultTest {
-  @RegisterExtension static final Rig rig = Rig.release();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.release();
 
   private static final String VACUUM = "VACUUM (JTID faulty, PARALLEL 1) ledger";
 
@@ -32,8 +35,8 @@ class JavaFaultTest {
     "'batch,25', stack, 38000, StackOverflowError"
   })
   void aFailureInJavaIsAnOrdinaryError(String step, String mishap, String state, String words) {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = Jars.connectWithFaultyStore(rig, step + "," + mishap, "");
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = Jars.connectWithFaultyStore(fixture, step + "," + mishap, "");
     SqlError error = session.fails(state, VACUUM);
     assertTrue(error.getMessage().contains(words) && !error.hint().isEmpty(), error::getMessage);
     ledger.checkSurvived(session);
@@ -41,25 +44,25 @@ class JavaFaultTest {
 
   @Test
   void aStoreThatFailsToCloseSpoilsNothing() {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = Jars.connectWithFaultyStore(rig, "close,1,exception", "").run(VACUUM);
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = Jars.connectWithFaultyStore(fixture, "close,1,exception", "").run(VACUUM);
     Ledger.checkClean(session);
     ledger.checkSurvived(session);
   }
 
   @Test
   void anItemThatIsNotDeadIsNeverFreed() {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = Jars.connectWithFaultyStore(rig, "iterate,30,silence", "");
+    Ledger ledger = Ledger.churned(fixture);
+    Session session = Jars.connectWithFaultyStore(fixture, "iterate,30,silence", "");
     session.fails("XX001", VACUUM);
     ledger.checkSurvived(session);
   }
 
-  /** The control for the whole suite: its checks find a single wrong verdict, either way. */
+  /** The control for the whole suite: its checks find a single wrong lookup result, either way. */
   @ParameterizedTest(name = "the first row is dead: {0}")
   @ValueSource(booleans = {true, false})
-  void theChecksFindOneWrongVerdict(boolean dead) {
-    Session session = Jars.connectWithFaultyStore(rig, "batch,1,silence", "");
+  void theChecksFindOneWrongLookupResult(boolean dead) {
+    Session session = Jars.connectWithFaultyStore(fixture, "batch,1,silence", "");
     session.run(
         "CREATE TABLE t AS SELECT generate_series(1, 2000) id",
         "CREATE INDEX ON t (id)",

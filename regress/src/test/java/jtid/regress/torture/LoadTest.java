@@ -4,6 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.Seed;
+import jtid.regress.fixture.ServerFixture;
+import jtid.regress.fixture.Traffic;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Vacuums in a loop under every kind of write. The store "off" is stock VACUUM, the control. */
 class LoadTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   private static final List<String> NAPS =
       List.of("", "scan-page 10", "scan-done 1", "index-begin 1", "index-tid 3000", "free-page 5");
@@ -26,7 +30,7 @@ class LoadTest {
     "off, 2, true"
   })
   void theBooksBalanceThroughout(String store, int workers, boolean freezing) {
-    Session vacuum = rig.connect();
+    Session vacuum = fixture.connect();
     if (freezing) {
       vacuum.run(
           "SET vacuum_freeze_min_age = 0; SET vacuum_freeze_table_age = 0",
@@ -34,8 +38,8 @@ class LoadTest {
     }
     long freed = 0;
     long launched = 0;
-    try (Traffic traffic = new Traffic(rig)) {
-      for (int round = 0; round < Dice.rounds(10, 200); round++) {
+    try (Traffic traffic = new Traffic(fixture)) {
+      for (int round = 0; round < Seed.rounds(10, 200); round++) {
         traffic.awaitTransactions(60);
         napSomewhere(vacuum, "leader");
         napSomewhere(vacuum, "worker");
@@ -57,7 +61,7 @@ class LoadTest {
   }
 
   private static void napSomewhere(Session vacuum, String process) {
-    String place = NAPS.get(rig.random().nextInt(NAPS.size()));
+    String place = NAPS.get(fixture.random().nextInt(NAPS.size()));
     vacuum.run(
         "SET jtid_fault.%s = '%s'".formatted(process, place.isEmpty() ? "" : place + " nap"));
   }

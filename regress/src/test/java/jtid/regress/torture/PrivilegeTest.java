@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Command;
 import jtid.regress.harness.Server;
 import jtid.regress.harness.Session;
@@ -17,13 +19,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a role that logs in with few rights can do, and whose rights an index's code gets. */
 class PrivilegeTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   private Session admin;
 
   @BeforeEach
   void createClerk() {
-    admin = rig.connect();
+    admin = fixture.connect();
     if (admin.is("SELECT to_regrole('clerk') IS NULL")) {
       admin.run(
           "CREATE ROLE clerk LOGIN PASSWORD '" + Server.PASSWORD + "'",
@@ -34,7 +36,7 @@ class PrivilegeTest {
 
   @Test
   void vacuumingAndReadingTidsTakeMaintain() {
-    Ledger ledger = Ledger.churned(rig);
+    Ledger ledger = Ledger.churned(fixture);
     admin.run("GRANT SELECT, INSERT, UPDATE, DELETE, TRUNCATE ON ledger TO clerk");
     String items = "SELECT md5(string_agg(i::text, '')) FROM items('ledger') i";
     String untouched = admin.text(items);
@@ -66,7 +68,8 @@ class PrivilegeTest {
           "42501", "CREATE FUNCTION pg_temp.f() RETURNS int SET " + setting + " = 'x' RETURN 1");
     }
     Command.Result login =
-        rig.server()
+        fixture
+            .server()
             .tool("psql", "-XU", "clerk", "-c", "SELECT")
             .env("PGOPTIONS", "-c " + setting + "=x")
             .run();
@@ -97,7 +100,7 @@ class PrivilegeTest {
         "DELETE FROM t WHERE id % 2 = 1");
     admin.takeNotices();
     // Holding whoever comes first leaves the second index to the other process.
-    Session keeper = rig.connect("SELECT pg_advisory_lock(1)");
+    Session keeper = fixture.connect("SELECT pg_advisory_lock(1)");
     CompletableFuture<Void> vacuum = admin.runAsync("VACUUM (JTID, PARALLEL " + workers + ") t");
     keeper.await("SELECT count(*) > ? FROM pg_locks WHERE NOT granted", workers);
     keeper.run("SELECT pg_advisory_unlock(1)");
@@ -133,6 +136,6 @@ class PrivilegeTest {
   }
 
   private static Session connectAsClerk() {
-    return rig.server().connect("postgres", "clerk", Server.PASSWORD);
+    return fixture.server().connect("postgres", "clerk", Server.PASSWORD);
   }
 }

@@ -1,11 +1,16 @@
 package jtid.regress.torture;
 
-import static jtid.regress.torture.HeldVacuum.LEADER;
-import static jtid.regress.torture.HeldVacuum.WORKER;
+import static jtid.regress.fixture.HeldVacuum.LEADER;
+import static jtid.regress.fixture.HeldVacuum.WORKER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Map;
+import jtid.regress.fixture.HeldVacuum;
+import jtid.regress.fixture.Interruption;
+import jtid.regress.fixture.Point;
+import jtid.regress.fixture.Proc;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Integrity;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.Test;
@@ -15,7 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Faults while the store lies partly in a temporary file. */
 class SpillFaultTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults("maintenance_work_mem=64kB");
+  @RegisterExtension
+  static final ServerFixture fixture = ServerFixture.withFaults("maintenance_work_mem=64kB");
 
   private static final String CONTENTS = "SELECT count(*) || ' ' || sum(id) FROM crowd";
 
@@ -37,28 +43,30 @@ class SpillFaultTest {
   @Test
   void theFileGoesHoweverTheVacuumEnds() {
     String contents = crowd("", 600_000).text(CONTENTS);
-    for (Blow blow : Blow.values()) {
-      Session session = rig.connect(Point.INDEX_BEGIN.set("leader", 1, "wait"));
+    for (Interruption interruption : Interruption.values()) {
+      Session session = fixture.connect(Point.INDEX_BEGIN.set("leader", 1, "wait"));
       session.run(Point.INDEX_TID.set("worker", 100, "wait"));
-      HeldVacuum vacuum = new HeldVacuum(rig, session, "VACUUM (JTID, PARALLEL 1) crowd");
+      HeldVacuum vacuum = new HeldVacuum(fixture, session, "VACUUM (JTID, PARALLEL 1) crowd");
       int leader = vacuum.await(LEADER);
       Proc worker = Proc.of(vacuum.await(WORKER));
       assertTrue(worker.lines("maps").toString().contains("pgsql_tmp"), "it reads the file");
-      blow.strike(rig, vacuum, leader, true);
-      Integrity.checkNothingLeft(rig.connect());
+      interruption.interrupt(fixture, vacuum, leader, true);
+      Integrity.checkNothingLeft(fixture.connect());
     }
-    Session session = rig.connect("VACUUM (JTID) crowd");
+    Session session = fixture.connect("VACUUM (JTID) crowd");
     assertTrue(session.is("SELECT index_passes = 1 AND spilled_bytes > 0 FROM jtid.last_vacuum"));
     checkClean(session, contents);
   }
 
   /** Narrow rows, dead at random, need the most memory for the size of the table. */
   private static Session crowd(String persistence, int rows) {
-    return rig.connect(
+    return fixture.connect(
         "CREATE " + persistence + " TABLE crowd AS SELECT generate_series(1, " + rows + ") id",
         "CREATE INDEX crowd_a ON crowd (id) WHERE id % 50 = 0",
         "CREATE INDEX crowd_b ON crowd ((id % 999)) WHERE id % 50 = 1",
-        "DELETE FROM crowd WHERE hashint4extended(id, " + rig.random().nextInt() + ") % 5 <> 0");
+        "DELETE FROM crowd WHERE hashint4extended(id, "
+            + fixture.random().nextInt()
+            + ") % 5 <> 0");
   }
 
   private static void checkClean(Session session, String contents) {

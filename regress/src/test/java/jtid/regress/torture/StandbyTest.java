@@ -5,6 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.List;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.Seed;
+import jtid.regress.fixture.ServerFixture;
+import jtid.regress.fixture.Traffic;
 import jtid.regress.harness.Integrity;
 import jtid.regress.harness.LocalServer;
 import jtid.regress.harness.Session;
@@ -23,7 +27,9 @@ class StandbyTest {
   private static final String ALL_BUT_HASH =
       "heap, heap2, btree, gin, gist, spgist, brin, sequence, generic";
 
-  @RegisterExtension static final Rig rig = Rig.release("wal_consistency_checking=" + ALL_BUT_HASH);
+  @RegisterExtension
+  static final ServerFixture fixture =
+      ServerFixture.release("wal_consistency_checking=" + ALL_BUT_HASH);
 
   private static final List<String> MUST_MATCH =
       List.of(
@@ -35,11 +41,11 @@ class StandbyTest {
 
   @Test
   void replaysVacuumsUnderLoadAndGivesTheSameAnswers() {
-    Session primary = rig.connect();
+    Session primary = fixture.connect();
     assertEquals("on", primary.text("SHOW data_checksums"));
-    try (LocalServer standby = rig.server().startStandby()) {
-      try (Traffic traffic = new Traffic(rig)) {
-        for (int round = 0; round < Dice.rounds(8, 60); round++) {
+    try (LocalServer standby = fixture.server().startStandby()) {
+      try (Traffic traffic = new Traffic(fixture)) {
+        for (int round = 0; round < Seed.rounds(8, 60); round++) {
           traffic.awaitTransactions(60);
           primary.run(
               "VACUUM (JTID, TRUNCATE off, PARALLEL %d, FREEZE %b) ledger"
@@ -69,8 +75,8 @@ class StandbyTest {
   @ParameterizedTest(name = "the page has a dead item: {0}; its hints are set: {1}")
   @CsvSource({"false, false", "true, false", "false, true"})
   void aSnapshotTooOldForAnAllVisiblePageIsCancelled(boolean deadItem, boolean hinted) {
-    Session primary = rig.connect();
-    try (LocalServer standby = rig.server().startStandby("max_standby_streaming_delay=0")) {
+    Session primary = fixture.connect();
+    try (LocalServer standby = fixture.server().startStandby("max_standby_streaming_delay=0")) {
       primary.run(
           "CREATE TABLE t (id int PRIMARY KEY)",
           "INSERT INTO t VALUES (1), (2)",
@@ -91,8 +97,8 @@ class StandbyTest {
 
   @Test
   void aSnapshotThatSeesAWhollyDeletedPageIsCancelled() {
-    Session primary = rig.connect();
-    try (LocalServer standby = rig.server().startStandby("max_standby_streaming_delay=0")) {
+    Session primary = fixture.connect();
+    try (LocalServer standby = fixture.server().startStandby("max_standby_streaming_delay=0")) {
       primary.run("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
       awaitReplay(standby);
       try (Session reader = standby.connect()) {
@@ -131,7 +137,7 @@ class StandbyTest {
 
   private static void awaitReplay(LocalServer standby) {
     try {
-      rig.server().awaitReplayOn(standby);
+      fixture.server().awaitReplayOn(standby);
     } finally {
       String log = standby.log();
       assertFalse(log.contains("inconsistent page") || log.contains("PANIC"), log);

@@ -1,12 +1,19 @@
 package jtid.regress.torture;
 
-import static jtid.regress.torture.HeldVacuum.LEADER;
-import static jtid.regress.torture.HeldVacuum.WORKER;
+import static jtid.regress.fixture.HeldVacuum.LEADER;
+import static jtid.regress.fixture.HeldVacuum.WORKER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import jtid.regress.fixture.HeldVacuum;
+import jtid.regress.fixture.Interruption;
+import jtid.regress.fixture.Jars;
+import jtid.regress.fixture.Ledger;
+import jtid.regress.fixture.Point;
+import jtid.regress.fixture.Seed;
+import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.Session;
 import jtid.regress.harness.SqlError;
 import org.junit.jupiter.api.Test;
@@ -18,33 +25,36 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Ends a parallel vacuum while its leader and a worker are both in the middle of a phase. */
 class WorkerFaultTest {
-  @RegisterExtension static final Rig rig = Rig.withFaults();
+  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   private static final String VACUUM = "VACUUM (JTID, PARALLEL 1) ledger";
 
-  static List<Arguments> blows() {
-    List<Arguments> blows = new ArrayList<>();
+  static List<Arguments> interruptions() {
+    List<Arguments> interruptions = new ArrayList<>();
     for (Point point : List.of(Point.SCAN_PAGE, Point.INDEX_TID, Point.FREE_PAGE)) {
-      for (Blow blow : List.of(Blow.CANCEL, Blow.TERMINATE, Blow.KILL)) {
-        blows.add(Arguments.of(blow, "leader", point));
-        if (blow != Blow.CANCEL || Dice.SOAK) {
-          blows.add(Arguments.of(blow, "worker", point));
+      for (Interruption interruption :
+          List.of(Interruption.CANCEL, Interruption.TERMINATE, Interruption.KILL)) {
+        interruptions.add(Arguments.of(interruption, "leader", point));
+        if (interruption != Interruption.CANCEL || Seed.SOAK) {
+          interruptions.add(Arguments.of(interruption, "worker", point));
         }
       }
     }
-    return blows;
+    return interruptions;
   }
 
   @ParameterizedTest(name = "{0} the {1} at {2}")
-  @MethodSource("blows")
-  void aBlowDoesNoHarm(Blow blow, String victim, Point point) {
-    Ledger ledger = Ledger.churned(rig);
-    Session session = rig.connect(point.set("leader", 2, "wait"), point.set("worker", 2, "wait"));
-    HeldVacuum vacuum = new HeldVacuum(rig, session, VACUUM);
+  @MethodSource("interruptions")
+  void anInterruptionDoesNoHarm(Interruption interruption, String victim, Point point) {
+    Ledger ledger = Ledger.churned(fixture);
+    Session session =
+        fixture.connect(point.set("leader", 2, "wait"), point.set("worker", 2, "wait"));
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, VACUUM);
     int leader = vacuum.await(LEADER);
     int worker = vacuum.await(WORKER);
-    blow.strike(rig, vacuum, victim.equals("leader") ? leader : worker, point.holdsInterrupts());
-    Session next = blow == Blow.CANCEL ? session : rig.connect();
+    interruption.interrupt(
+        fixture, vacuum, victim.equals("leader") ? leader : worker, point.holdsInterrupts());
+    Session next = interruption == Interruption.CANCEL ? session : fixture.connect();
     next.await("SELECT count(*) = 0 FROM pg_stat_activity WHERE pid = ?", worker);
     ledger.checkSurvived(next);
   }
@@ -53,27 +63,27 @@ class WorkerFaultTest {
   @Test
   void aWorkerTerminatedInItsLastIndexFailsTheVacuum() {
     Session session =
-        rig.connect(
+        fixture.connect(
             "CREATE TABLE hashed AS SELECT generate_series(1, 2000) id",
             "CREATE INDEX ON hashed USING hash (id)",
             "CREATE INDEX ON hashed USING hash ((-id))",
             "DELETE FROM hashed WHERE id % 2 = 0",
             Point.INDEX_TID.set("leader", 2, "wait"),
             Point.INDEX_TID.set("worker", 2, "wait"));
-    HeldVacuum vacuum = new HeldVacuum(rig, session, "VACUUM (JTID, PARALLEL 1) hashed");
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, "VACUUM (JTID, PARALLEL 1) hashed");
     vacuum.await(LEADER);
-    Blow.TERMINATE.strike(rig, vacuum, vacuum.await(WORKER), true);
-    assertEquals(1000, rig.connect().number("SELECT count_items('hashed', 'dead')"));
+    Interruption.TERMINATE.interrupt(fixture, vacuum, vacuum.await(WORKER), true);
+    assertEquals(1000, fixture.connect().number("SELECT count_items('hashed', 'dead')"));
   }
 
   @ParameterizedTest
   @EnumSource(names = {"SCAN_PAGE", "INDEX_BEGIN", "INDEX_TID", "FREE_PAGE"})
   void aWorkersErrorDoesNoHarm(Point point) {
-    Ledger ledger = Ledger.churned(rig);
+    Ledger ledger = Ledger.churned(fixture);
     Point leaderWaitsAt = point.holdsInterrupts() ? Point.INDEX_BEGIN : point;
     Session session =
-        rig.connect(leaderWaitsAt.set("leader", 1, "wait"), point.set("worker", 2, "error"));
-    HeldVacuum vacuum = new HeldVacuum(rig, session, VACUUM);
+        fixture.connect(leaderWaitsAt.set("leader", 1, "wait"), point.set("worker", 2, "error"));
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, VACUUM);
     vacuum.failsWith("P0001");
     vacuum.release();
     ledger.checkSurvived(session);
@@ -87,7 +97,8 @@ class WorkerFaultTest {
 
   @Test
   void aJavaExceptionInAWorkerDoesNoHarm() {
-    String jar = Jars.editedCopy(rig, (name, bytes) -> name.contains("/radix/") ? "junk" : bytes);
+    String jar =
+        Jars.editedCopy(fixture, (name, bytes) -> name.contains("/radix/") ? "junk" : bytes);
     SqlError error = failInWorkerAlone("jtid.jar", jar);
     assertTrue(error.getMessage().contains("ClassFormatError"), error::getMessage);
   }
@@ -98,18 +109,18 @@ class WorkerFaultTest {
   @Test
   void anIdThatOnlyAWorkerSawHoldsBackRelfrozenxid() {
     Session session =
-        rig.connect(
+        fixture.connect(
             "CALL new_ledger(5000)",
             "VACUUM (JTID off, FREEZE) ledger",
             "UPDATE ledger SET note = 'unfrozen' WHERE id = 2501",
             Point.SCAN_PAGE.set("leader", 1, "wait"),
             Point.SCAN_PAGE.set("worker", 1, "wait"));
     HeldVacuum vacuum =
-        new HeldVacuum(rig, session, "VACUUM (JTID, PARALLEL 1, DISABLE_PAGE_SKIPPING) ledger");
+        new HeldVacuum(fixture, session, "VACUUM (JTID, PARALLEL 1, DISABLE_PAGE_SKIPPING) ledger");
     vacuum.await(LEADER);
     vacuum.await(WORKER);
     vacuum.release(WORKER);
-    rig.connect().await("SELECT bool_and(all_visible) FROM pg_visibility_map('ledger')");
+    fixture.connect().await("SELECT bool_and(all_visible) FROM pg_visibility_map('ledger')");
     vacuum.release();
     vacuum.succeeds();
     assertEquals(
@@ -119,11 +130,11 @@ class WorkerFaultTest {
 
   /** The leader's JVM has started before the setting changes. */
   private static SqlError failInWorkerAlone(String setting, String value) {
-    Ledger ledger = Ledger.churned(rig);
+    Ledger ledger = Ledger.churned(fixture);
     Session session =
-        rig.connect("SELECT jtid.stores()", Point.INDEX_BEGIN.set("leader", 1, "wait"));
+        fixture.connect("SELECT jtid.stores()", Point.INDEX_BEGIN.set("leader", 1, "wait"));
     session.rows("SELECT set_config(?, ?, false)", setting, value);
-    HeldVacuum vacuum = new HeldVacuum(rig, session, VACUUM);
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, VACUUM);
     SqlError error = vacuum.failure();
     vacuum.release();
     ledger.checkSurvived(session);

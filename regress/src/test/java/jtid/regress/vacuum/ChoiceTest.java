@@ -97,8 +97,8 @@ class ChoiceTest {
           server.tool("vacuumdb", "--analyze", "--parallel=2", "-t", "big", "-t", "small").run();
       assertEquals(0, result.status(), result::err);
       String log = server.log();
-      assertTrue(log.contains("finished vacuuming \"public.big\" with jtid"), log);
-      assertTrue(log.contains("store: radix, 25000 dead TIDs"), log);
+      assertTrue(log.contains("finished vacuuming \"postgres.public.big\""), log);
+      assertTrue(log.contains("jtid store: radix, 25000 dead TIDs"), log);
       assertTrue(log.contains("leaves \"public.small\" to the stock vacuum"), log);
       assertEquals(
           List.of("1", "1"), session.column("SELECT vacuum_count FROM pg_stat_user_tables"));

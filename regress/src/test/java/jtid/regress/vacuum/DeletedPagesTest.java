@@ -11,6 +11,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pages on which every row is deleted, which jtid prunes itself, and pages that only look so. */
 class DeletedPagesTest {
+  private static final String PRUNED_BY_JTID = "(\\d+) were wholly deleted";
+
+  /** Gives jtid the first two pages to prune, which shows that it looked at the others too. */
+  private static final String DELETE_TWO_PAGES = "DELETE FROM t WHERE ctid < '(2,0)'";
+
   /** Each hundred IDs fill about five pages. The room left keeps readers from pruning them. */
   private static final Fixture LOADED =
       Fixture.of(
@@ -54,7 +59,8 @@ class DeletedPagesTest {
   @ValueSource(strings = {"PARALLEL 0", "PARALLEL 0, FREEZE", "PARALLEL 2, FREEZE"})
   void comeOutAsStockLeavesThem(String options) {
     try (Twins twins = new Twins(MARKED)) {
-      twins.vacuum("radix", options, "t").assertAlike("t");
+      twins.vacuum("radix", "VERBOSE, " + options, "t").assertAlike("t");
+      assertEquals(21, twins.verbose(PRUNED_BY_JTID));
       assertEquals(options.contains("2"), !twins.report("t", "radix").get("workers").equals("0"));
       assertEquals("1094", twins.report("t", "radix").get("dead_tids"));
       twins.vacuum("radix", "DISABLE_PAGE_SKIPPING", "t").assertAlikeAndSound("t");
@@ -64,32 +70,31 @@ class DeletedPagesTest {
 
   @Test
   void keepTheirRowsForAnOlderSnapshot() {
-    try (Twins twins = new Twins(LOADED)) {
+    try (Twins twins = new Twins(LOADED.then(DELETE_TWO_PAGES))) {
       List<Session> readers = twins.connectAgain();
       readers.forEach(reader -> reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1"));
-      twins.run("DELETE FROM t").vacuum("radix", "", "t").assertAlike("t");
-      assertEquals("0", twins.report("t", "radix").get("dead_tids"));
-      readers.forEach(reader -> assertEquals(2000, reader.number("SELECT count(pad) FROM t")));
+      twins.run("DELETE FROM t").vacuum("radix", "VERBOSE", "t").assertAlike("t");
+      assertOnlyTwoPagesWerePruned(twins);
+      readers.forEach(reader -> assertEquals(1962, reader.number("SELECT count(pad) FROM t")));
       readers.forEach(Session::close);
     }
   }
 
   @Test
   void keepTheirRowsWhileTheDeleterRuns() {
-    try (Twins twins = new Twins(LOADED)) {
+    try (Twins twins = new Twins(LOADED.then(DELETE_TWO_PAGES))) {
       List<Session> deleters = twins.connectAgain();
       deleters.forEach(deleter -> deleter.run("BEGIN; DELETE FROM t"));
-      twins.vacuum("radix", "", "t");
-      assertEquals("0", twins.report("t", "radix").get("dead_tids"));
+      assertOnlyTwoPagesWerePruned(twins.vacuum("radix", "VERBOSE", "t"));
       deleters.forEach(deleter -> deleter.run("ROLLBACK").close());
-      assertEquals(2000, twins.jtid().number("SELECT count(pad) FROM t"));
+      assertEquals(1962, twins.jtid().number("SELECT count(pad) FROM t"));
     }
   }
 
   /** The old relfrozenxid lets each multixact's number pass for a transaction that committed. */
   @Test
   void keepTheirRowsWhereAMultixactRolledBack() {
-    try (Twins twins = new Twins(LOADED)) {
+    try (Twins twins = new Twins(LOADED.then(DELETE_TWO_PAGES))) {
       Session session = twins.jtid();
       for (int hundred = 0; hundred < 20; hundred++) {
         session.run(
@@ -99,9 +104,10 @@ class DeletedPagesTest {
             """
                 .formatted(hundred));
       }
-      session.run("UPDATE pg_class SET relfrozenxid = '3' WHERE relname = 't'", "VACUUM (JTID) t");
-      assertEquals("0", twins.report("t", "radix").get("dead_tids"));
-      assertEquals(2000, session.number("SELECT count(pad) FROM t"));
+      session.run("UPDATE pg_class SET relfrozenxid = '3' WHERE relname = 't'");
+      session.run("VACUUM (JTID, VERBOSE) t");
+      assertOnlyTwoPagesWerePruned(twins);
+      assertEquals(1962, session.number("SELECT count(pad) FROM t"));
     }
   }
 
@@ -114,5 +120,10 @@ class DeletedPagesTest {
       assertTrue(walBytes > 0 && walBytes < tableBytes / 4, walBytes + " for " + tableBytes);
       twins.assertAlikeAndSound("t");
     }
+  }
+
+  private static void assertOnlyTwoPagesWerePruned(Twins twins) {
+    assertEquals(2, twins.verbose(PRUNED_BY_JTID));
+    assertEquals("38", twins.report("t", "radix").get("dead_tids"));
   }
 }

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import jtid.regress.harness.Integrity;
 import jtid.regress.harness.Session;
-import jtid.regress.harness.SuiteServer;
 
 /** A database that is built once, when first needed, and then only copied. */
 final class Fixture {
@@ -49,7 +48,7 @@ final class Fixture {
   String copy() {
     if (database == null) {
       String built = base == null ? copyOf("template0") : base.copy();
-      try (Session session = SuiteServer.get().connect(built)) {
+      try (Session session = AssertingServer.get().connect(built)) {
         if (base == null) {
           Integrity.install(session);
         }
@@ -80,7 +79,7 @@ final class Fixture {
 
   private static Session admin() {
     if (admin == null) {
-      admin = SuiteServer.get().connect();
+      admin = AssertingServer.get().connect();
     }
     return admin;
   }

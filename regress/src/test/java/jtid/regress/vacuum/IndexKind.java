@@ -2,7 +2,6 @@ package jtid.regress.vacuum;
 
 import java.util.Locale;
 import jtid.regress.harness.Session;
-import jtid.regress.harness.SuiteServer;
 
 /** The index types, each with two indexes so that a worker has one to take. */
 enum IndexKind {
@@ -32,7 +31,7 @@ enum IndexKind {
     if (!needsPgvector()) {
       return true;
     }
-    try (Session session = SuiteServer.get().connect()) {
+    try (Session session = AssertingServer.get().connect()) {
       return session.is("SELECT count(*) = 1 FROM pg_available_extensions WHERE name = 'vector'");
     }
   }

@@ -52,11 +52,9 @@ class OptionsTest {
   void option(String options) {
     try (Twins twins = new Twins(HALF_VACUUMED)) {
       twins.vacuum("radix", options, "t");
-      if (!options.equals("INDEX_CLEANUP off")) {
-        List<String> expected =
-            options.startsWith("PROCESS") ? List.of("radix") : List.of("radix", "radix");
-        assertEquals(expected, twins.jtid().column("SELECT store FROM jtid.last_vacuum"));
-      }
+      List<String> expected =
+          options.startsWith("PROCESS") ? List.of("radix") : List.of("radix", "radix");
+      assertEquals(expected, twins.jtid().column("SELECT store FROM jtid.last_vacuum"));
       twins.assertAlikeAndSound("t");
     }
   }
@@ -112,7 +110,7 @@ class OptionsTest {
   @CsvSource({"0, false", "2, false", "0, true"})
   void bufferUsageLimitKeepsTheTableOutOfSharedBuffers(int workers, boolean unlimited) {
     try (Twin twin = new Twin(WIDE)) {
-      Session session = twin.session();
+      Session session = twin.session().run("SET min_parallel_table_scan_size = 0");
       session.run(
           "VACUUM (JTID, PARALLEL %d, BUFFER_USAGE_LIMIT %s) t"
               .formatted(workers, unlimited ? "0" : "'128kB'"));
@@ -134,6 +132,7 @@ class OptionsTest {
         Session watcher = twin.connect()) {
       Session session =
           twin.session().run("SET vacuum_cost_delay = 100", "SET vacuum_cost_limit = 1");
+      session.run("SET min_parallel_table_scan_size = 0");
       var vacuum = session.runAsync("VACUUM (JTID, PARALLEL " + workers + ") t");
       watcher.await(
           "SELECT wait_event = 'VacuumDelay' FROM pg_stat_activity WHERE backend_type = ?",

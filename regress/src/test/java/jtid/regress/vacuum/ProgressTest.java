@@ -34,6 +34,7 @@ class ProgressTest {
           try (Twin twin = new Twin(Fixture.ORDINARY);
               Session watcher = twin.connect()) {
             Session session = twin.session();
+            session.run("SET min_parallel_table_scan_size = 0");
             session.run("SET vacuum_cost_delay = 2", "SET vacuum_cost_limit = 2");
             session.run("SET vacuum_cost_page_dirty = 0", "SET vacuum_cost_page_hit = 2");
             CompletableFuture<Void> vacuum = session.runAsync("VACUUM (JTID, " + options + ") t");

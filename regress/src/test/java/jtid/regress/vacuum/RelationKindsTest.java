@@ -49,6 +49,7 @@ class RelationKindsTest {
           high                | ANALYZE    | parted        | high_0 high_1
           unlogged            | PARALLEL 2 | unlogged      | unlogged
           materialized        | ''         | materialized  | materialized
+          bare                | PARALLEL 2 | bare          | bare
           shaped              | PARALLEL 2 | shaped        | shaped
           empty               | ''         | empty         | empty
           low, child, low     | ''         | parted parent | child low low
@@ -82,7 +83,7 @@ class RelationKindsTest {
       String start = twins.jtid().text("SELECT pg_snapshot_xmax(pg_current_snapshot())");
       twins.vacuum("radix", "FREEZE", "");
       assertEquals(ODD_NAME, twins.report(ODD_NAME, "radix").get("relation"));
-      assertNotNull(twins.report("bare", "stock").get("fallback_reason"));
+      twins.report("bare", "radix");
       assertNotNull(twins.report("pg_class", "stock").get("fallback_reason"));
       String horizon =
           "SELECT age(datfrozenxid) <= age(?::xid) FROM pg_database WHERE datname = current_database()";

@@ -10,8 +10,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import jtid.regress.harness.Session;
-import jtid.regress.harness.SuiteServer;
-import jtid.regress.harness.Wait;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,10 +55,10 @@ class ReportTest {
   @Test
   void verboseSaysWhyStockDidTheWork() {
     try (Twin twin = new Twin(Fixture.ORDINARY)) {
-      Session session = twin.session().run("CREATE TABLE bare (id int)");
-      session.run("VACUUM (JTID) t, bare");
+      Session session = twin.session();
+      session.run("VACUUM (JTID) t, pg_am");
       assertEquals(List.of(), session.takeNotices());
-      session.run("VACUUM (JTID, VERBOSE) bare");
+      session.run("VACUUM (JTID, VERBOSE) pg_am");
       String verbose = session.takeNotices().toString();
       String reason = session.text("SELECT fallback_reason FROM jtid.last_vacuum");
       assertTrue(verbose.contains(reason), verbose);
@@ -91,10 +89,8 @@ class ReportTest {
       session.run("ALTER TABLE unreported RENAME TO on_record", "SET jtid.log_vacuum = on");
       session.run("VACUUM (JTID) on_record");
       assertEquals(List.of(), session.takeNotices());
-      // A container's log arrives a moment later.
-      Wait.until(
-          "the report is logged", () -> SuiteServer.get().log().contains("public.on_record"));
-      assertFalse(SuiteServer.get().log().contains("unreported"));
+      assertTrue(AssertingServer.get().log().contains("public.on_record"));
+      assertFalse(AssertingServer.get().log().contains("unreported"));
     }
   }
 

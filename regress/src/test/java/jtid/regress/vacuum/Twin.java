@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import jtid.regress.harness.Integrity;
 import jtid.regress.harness.Session;
-import jtid.regress.harness.SuiteServer;
 
 /** One copy of a fixture, which can describe all that a vacuum changes in it. */
 final class Twin implements AutoCloseable {
@@ -72,7 +71,7 @@ final class Twin implements AutoCloseable {
 
   /** Opens another connection. */
   Session connect() {
-    return SuiteServer.get().connect(database);
+    return AssertingServer.get().connect(database);
   }
 
   /** Runs a statement that the other twin runs too. */

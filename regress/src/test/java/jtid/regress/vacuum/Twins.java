@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import jtid.regress.harness.Integrity;
 import jtid.regress.harness.Session;
 
@@ -19,6 +20,7 @@ final class Twins implements AutoCloseable {
   private final Twin stock;
   private final Twin jtid;
   private final long xidAtBirth;
+  private String verbose = "";
 
   Twins(Fixture fixture) {
     stock = new Twin(fixture);
@@ -37,6 +39,10 @@ final class Twins implements AutoCloseable {
   /** Gives each side a second connection, which lasts until the twins are dropped. */
   List<Session> connectAgain() {
     return List.of(stock.connect(), jtid.connect());
+  }
+
+  Session connectToJtid() {
+    return jtid.connect();
   }
 
   /** Runs each statement on both. */
@@ -58,6 +64,10 @@ final class Twins implements AutoCloseable {
 
   /** Vacuums both, the second through a store. The options and the targets may be empty. */
   Twins vacuum(String store, String options, String targets) {
+    // The fixtures are too small for the heap workers that such an option is meant to bring.
+    if (options.matches(".*PARALLEL [1-9].*")) {
+      jtid().run("SET min_parallel_table_scan_size = 0");
+    }
     stock.step("VACUUM " + (options.isEmpty() ? "" : "(" + options + ") ") + targets);
     jtid.step(
         "VACUUM (JTID '"
@@ -80,8 +90,16 @@ final class Twins implements AutoCloseable {
     return row;
   }
 
+  /** Returns a number from the last VERBOSE report that has one, which the pattern captures. */
+  long verbose(String pattern) {
+    keepNotices();
+    return Long.parseLong(
+        Pattern.compile(pattern).matcher(verbose).results().toList().getLast().group(1));
+  }
+
   /** Requires the same pages, maps, catalog entries and statistics on both sides. */
   Twins assertAlike(String... tables) {
+    keepNotices();
     boolean byteForByte = jtid.nextXid() == xidAtBirth;
     List<String> differences = new ArrayList<>();
     for (String table : tables) {
@@ -98,6 +116,10 @@ final class Twins implements AutoCloseable {
   void assertAlikeAndSound(String... tables) {
     assertAlike(tables);
     Integrity.check(jtid(), tables);
+  }
+
+  private void keepNotices() {
+    verbose += String.join("\n", jtid().takeNotices());
   }
 
   private static void compare(String what, List<?> stock, List<?> jtid, List<String> differences) {

@@ -1,0 +1,81 @@
+/* What the code for one heap page is given, and what it counts. */
+#ifndef JTID_HEAP_CONTEXT_H
+#define JTID_HEAP_CONTEXT_H
+
+#include "access/heapam.h"
+#include "access/htup_details.h"
+#include "commands/vacuum.h"
+#include "utils/rel.h"
+
+/* The hint bits of a tuple whose insertion has committed, and which nobody has deleted. */
+#define JTID_HINTED_LIVE (HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID)
+
+/* Each job has its own counts, which the leader adds up. */
+typedef struct JtidHeapCounts
+{
+    BlockNumber scanned_pages;
+    BlockNumber eagerly_scanned_pages;
+    BlockNumber unchanged_pages; /* recognized by unchanged_page.c */
+    BlockNumber deleted_pages;   /* pruned by deleted_page.c */
+    BlockNumber pages_with_frozen_tuples;
+    BlockNumber dead_item_pages;
+    BlockNumber missed_dead_pages;
+    BlockNumber set_all_visible;
+    BlockNumber set_all_frozen;
+    BlockNumber set_only_all_frozen; /* those that were all-visible before */
+    BlockNumber nonempty_pages;      /* the last page that can't be truncated away, plus 1 */
+    int64 removed_tuples;
+    int64 frozen_tuples;
+    int64 live_tuples;
+    int64 recently_dead_tuples;
+    int64 missed_dead_tuples; /* dead, but on a page that someone else had pinned */
+    int64 dead_items;
+
+    /* The oldest IDs left on the scanned pages, and whether other pages may hold older ones. */
+    TransactionId oldest_xid;
+    MultiXactId oldest_multi;
+    bool skipped_unfrozen_page;
+} JtidHeapCounts;
+
+/* One for each process. */
+typedef struct JtidHeapContext
+{
+    Relation table;
+    struct VacuumCutoffs cutoffs; /* the leader's, in every process */
+    struct GlobalVisState *vistest;
+    bool aggressive;
+    bool has_indexes;
+    bool heap_vacuum_follows; /* so pages with dead items will be visited again */
+    Buffer vm_buffer;         /* the pinned page of the visibility map, if any */
+    JtidHeapCounts *counts;   /* the current job's */
+
+    /* The page and line pointer being worked on, or invalid. An error's context shows them. */
+    BlockNumber block;
+    OffsetNumber offset;
+} JtidHeapContext;
+
+extern JtidHeapCounts jtid_no_heap_counts(const struct VacuumCutoffs *cutoffs);
+extern void jtid_add_heap_counts(JtidHeapCounts *sum, const JtidHeapCounts *part);
+
+static inline HeapTupleData
+jtid_tuple_at(const JtidHeapContext *heap, Page page, OffsetNumber offset)
+{
+    ItemId line_pointer = PageGetItemId(page, offset);
+    HeapTupleData tuple = {.t_len = ItemIdGetLength(line_pointer),
+                           .t_tableOid = RelationGetRelid(heap->table),
+                           .t_data = (HeapTupleHeader) PageGetItem(page, line_pointer)};
+
+    ItemPointerSet(&tuple.t_self, heap->block, offset);
+    return tuple;
+}
+
+#ifdef USE_ASSERT_CHECKING
+/*
+ * The server's opinion of a tuple, for assertions. It judges a copy, and the buffer must be dirty
+ * already, so that an assertion sets no hint bit and writes no WAL that a normal build wouldn't.
+ */
+extern HTSV_Result jtid_tuple_status(const JtidHeapContext *heap, Buffer buffer,
+                                     OffsetNumber offset);
+#endif
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * Remembers that jtid failed in autovacuum, so that the stock code takes over for a while.
+ *
+ * An error is remembered in shared memory, for an hour. A FATAL error or a crash leaves no chance
+ * to do that, and a crash resets shared memory. So each attempt is noted in a file beforehand, and
+ * a file whose process is gone suspends jtid for a day. The files are in pg_stat_tmp, which backups
+ * leave out and a restart doesn't empty.
+ *
+ * Either suspension ends early when jtid's build or one of its settings changes, as that is how the
+ * cause is usually put right. Each is logged once, when it begins.
+ */
+#ifndef JTID_FAILURES_H
+#define JTID_FAILURES_H
+
+extern void jtid_failures_init(void);
+
+/* Why autovacuum must not use jtid for this table of the current database now, or NULL. */
+extern const char *jtid_suspension_reason(Oid table);
+
+/* Suspends jtid for all tables, and logs the error unless it was already. "relation" may be NULL.
+ */
+extern void jtid_suspend(const ErrorData *error, const char *relation);
+
+/* The stock code failed in the same way, so the fault is the table's: lets the others use jtid. */
+extern void jtid_narrow_suspension(Oid table);
+
+/* Ends every suspension. Returns whether there was one. */
+extern bool jtid_resume(void);
+
+/* The first raises an error if the file can't be written. The second raises none. */
+extern void jtid_begin_attempt(const char *relation);
+extern void jtid_end_attempt(void);
+
+#endif

@@ -1,0 +1,190 @@
+/*
+ * Autovacuum through jtid. Nobody is watching, so no failure of jtid's may leave a table
+ * unvacuumed.
+ *
+ * jtid runs in a subtransaction. If it raises an error, that is rolled back, which releases its
+ * pins, workers and files, and the stock code vacuums the table at once, under the same lock. What
+ * jtid had done to pages stays, as after any interrupted vacuum. history/failures.h has the rest:
+ * the suspension that follows, and what happens if the process is lost.
+ *
+ * A cancel, which is how autovacuum gives way to a lock request, is no failure, nor is a shutdown.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "storage/ipc.h"
+#include "utils/rel.h"
+#include "utils/resowner.h"
+
+#include "common/settings.h"
+#include "common/table_list.h"
+#include "history/failures.h"
+#include "hook/autovacuum.h"
+#include "hook/relation.h"
+#include "hook/table_am.h"
+
+/* The SQLSTATE of the latest message, which at a FATAL error is known nowhere else. */
+static int latest_error_code;
+
+static bool
+is_interruption(int error_code)
+{
+    return error_code == ERRCODE_QUERY_CANCELED || error_code == ERRCODE_ADMIN_SHUTDOWN;
+}
+
+static ErrorData *
+take_error(MemoryContext context)
+{
+    ErrorData *error;
+
+    MemoryContextSwitchTo(context);
+    error = CopyErrorData();
+    FlushErrorState();
+    return error;
+}
+
+void
+jtid_autovacuum_prepare(void)
+{
+    MemoryContext context = CurrentMemoryContext;
+
+    if (jtid_word_means(jtid_settings.autovacuum_store, false))
+        return;
+    /* It acquires nothing that an error could leave behind. */
+    PG_TRY();
+    {
+        jtid_table_am_install();
+    }
+    PG_CATCH();
+    {
+        jtid_suspend(take_error(context), NULL);
+    }
+    PG_END_TRY();
+}
+
+static void
+note_error_code(void *unused)
+{
+    latest_error_code = geterrcode();
+}
+
+/* After any other FATAL error the attempt's file stays, for the next worker to find. */
+static void
+end_attempt_if_interrupted(int status, Datum unused)
+{
+    if (is_interruption(latest_error_code))
+        jtid_end_attempt();
+}
+
+static void
+attempt(JtidRelationRun *run, const char *store)
+{
+    ErrorContextCallback watcher = {.previous = error_context_stack, .callback = note_error_code};
+
+    latest_error_code = 0;
+    error_context_stack = &watcher;
+    PG_ENSURE_ERROR_CLEANUP(end_attempt_if_interrupted, 0);
+    {
+        jtid_begin_attempt(run->report.relation);
+        jtid_relation_run_jtid(run, store);
+    }
+    PG_END_ENSURE_ERROR_CLEANUP(end_attempt_if_interrupted, 0);
+    error_context_stack = watcher.previous;
+    jtid_end_attempt();
+}
+
+static void
+choose_and_attempt(JtidRelationRun *run)
+{
+    const char *setting = jtid_settings.autovacuum_store;
+    /* A reload during the vacuum frees the setting's text. */
+    const char *store =
+        jtid_relation_choose(run, jtid_word_means(setting, true) ? "auto" : pstrdup(setting));
+
+    if (store != NULL)
+        attempt(run, store);
+}
+
+/* Returns jtid's error, or NULL. An interruption is raised again. */
+static ErrorData *
+try_jtid(JtidRelationRun *run)
+{
+    MemoryContext context = CurrentMemoryContext;
+    ResourceOwner owner = CurrentResourceOwner;
+    ErrorData *volatile error = NULL;
+
+    BeginInternalSubTransaction(NULL);
+    PG_TRY();
+    {
+        choose_and_attempt(run);
+        ReleaseCurrentSubTransaction();
+    }
+    PG_CATCH();
+    {
+        error = take_error(context);
+        RollbackAndReleaseCurrentSubTransaction();
+    }
+    PG_END_TRY();
+    MemoryContextSwitchTo(context);
+    CurrentResourceOwner = owner;
+    if (error == NULL)
+        return NULL;
+    jtid_end_attempt();
+    if (is_interruption(error->sqlerrcode))
+        ReThrowError(error);
+    return error;
+}
+
+static void
+run_stock_after_failure(JtidRelationRun *run, const ErrorData *error)
+{
+    jtid_suspend(error, run->report.relation);
+    jtid_relation_leave_to_stock(run, psprintf("jtid failed: %s", error->message));
+    PG_TRY();
+    {
+        jtid_relation_run_stock(run);
+    }
+    PG_CATCH();
+    {
+        if (geterrcode() == error->sqlerrcode)
+            jtid_narrow_suspension(RelationGetRelid(run->request.table));
+        PG_RE_THROW();
+    }
+    PG_END_TRY();
+}
+
+static bool
+is_for_jtid(Relation table)
+{
+    List *tables;
+
+    return !jtid_word_means(jtid_settings.autovacuum_store, false) &&
+           jtid_parse_table_list(jtid_settings.autovacuum_tables, &tables) &&
+           (tables == NIL || jtid_table_list_covers(tables, table));
+}
+
+void
+jtid_autovacuum_relation(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
+{
+    JtidRelationRun *run;
+    const char *suspension;
+    ErrorData *error = NULL;
+
+    if (!is_for_jtid(table))
+    {
+        jtid_stock_vacuum(table, params, strategy);
+        return;
+    }
+    run = jtid_relation_begin(table, params, strategy);
+    suspension = jtid_suspension_reason(RelationGetRelid(table));
+    if (suspension != NULL)
+        jtid_relation_leave_to_stock(run, suspension);
+    else
+        error = try_jtid(run);
+
+    if (error != NULL)
+        run_stock_after_failure(run, error);
+    else if (run->report.fallback_reason[0] != '\0')
+        jtid_relation_run_stock(run);
+    jtid_relation_end(run);
+}

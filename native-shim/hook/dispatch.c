@@ -1,0 +1,78 @@
+/* Receives each relation's vacuum from the table access method, and finds out who asked for what.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "tcop/pquery.h"
+
+#include "common/settings.h"
+#include "hook/autovacuum.h"
+#include "hook/dispatch.h"
+#include "hook/relation.h"
+#include "hook/statement.h"
+#include "hook/table_am.h"
+
+static void
+vacuum_manually(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
+{
+    bool is_from_option;
+    const char *store = jtid_statement_store(&is_from_option);
+    JtidRelationRun *run;
+
+    if (store == NULL)
+    {
+        jtid_stock_vacuum(table, params, strategy);
+        return;
+    }
+    run = jtid_relation_begin(table, params, strategy);
+    store = jtid_relation_choose(run, store);
+    if (store != NULL && !is_from_option && !run->request.store_is_automatic &&
+        RelationGetNumberOfBlocks(table) < (BlockNumber) jtid_settings.vacuum_min_blocks)
+    {
+        jtid_relation_leave_to_stock(run, "smaller than jtid.vacuum_min_size");
+        store = NULL;
+    }
+    if (store != NULL)
+        jtid_relation_run_jtid(run, store);
+    else
+        jtid_relation_run_stock(run);
+    jtid_relation_end(run);
+}
+
+static void
+relation_vacuum(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
+{
+    if (AmAutoVacuumWorkerProcess())
+        jtid_autovacuum_relation(table, params, strategy);
+    else
+        vacuum_manually(table, params, strategy);
+}
+
+/*
+ * Two kinds of vacuum never pass the utility hook: autovacuum's, and a VACUUM that another
+ * extension's hook runs by itself, as TimescaleDB's does. But vacuum() commits before its first
+ * relation, and an autovacuum worker inherits this callback from the postmaster.
+ */
+static void
+install_before_vacuum(XactEvent event, void *unused)
+{
+    bool is_from_option;
+
+    if (event != XACT_EVENT_PRE_COMMIT)
+        return;
+    if (AmAutoVacuumWorkerProcess())
+        jtid_autovacuum_prepare();
+    else if (ActivePortal != NULL && ActivePortal->commandTag == CMDTAG_VACUUM &&
+             jtid_statement_store(&is_from_option) != NULL)
+        jtid_table_am_install();
+}
+
+void
+jtid_dispatch_init(void)
+{
+    jtid_table_am_init(relation_vacuum);
+    jtid_install_utility_hook();
+    RegisterXactCallback(install_before_vacuum, NULL);
+}

@@ -1,0 +1,111 @@
+#include "postgres.h"
+
+#include "access/tableam.h"
+#include "catalog/catalog.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/timestamp.h"
+
+#include "common/names.h"
+#include "common/stopwatch.h"
+#include "history/history.h"
+#include "hook/relation.h"
+#include "hook/table_am.h"
+#include "store/catalog.h"
+#include "vacuum/choice.h"
+
+JtidRelationRun *
+jtid_relation_begin(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
+{
+    JtidRelationRun *run = palloc0_object(JtidRelationRun);
+
+    run->request = (JtidVacuumRequest){.table = table, .params = params, .strategy = strategy};
+    strlcpy(run->report.relation, jtid_qualified_relation_name(RelationGetRelid(table)),
+            sizeof(run->report.relation));
+    run->started = GetCurrentTimestamp();
+    run->started_ms = jtid_now_ms();
+    run->wal_bytes_before = pgWalUsage.wal_bytes;
+    return run;
+}
+
+static bool
+is_verbose(const JtidRelationRun *run)
+{
+    return (run->request.params->options & VACOPT_VERBOSE) != 0;
+}
+
+void
+jtid_relation_leave_to_stock(JtidRelationRun *run, const char *reason)
+{
+    char *kept = run->report.fallback_reason;
+
+    strlcpy(kept, reason, pg_mbcliplen(reason, strlen(reason), JTID_REASON_SIZE - 1) + 1);
+}
+
+/* Where the cluster's survival depends on a vacuum, it is left to the code that is best tried. */
+static const char *
+why_only_stock(Relation table, const VacuumParams *params)
+{
+    struct VacuumCutoffs ages = {.relfrozenxid = table->rd_rel->relfrozenxid,
+                                 .relminmxid = table->rd_rel->relminmxid};
+
+    /* Another access method may have copied the heap's routine, or call its functions. */
+    if (table->rd_tableam != GetHeapamTableAmRoutine())
+        return "not a heap table";
+    if (IsCatalogRelation(table))
+        return "system catalog";
+    if (params->is_wraparound)
+        return "autovacuum to prevent wraparound";
+    if (vacuum_xid_failsafe_check(&ages))
+        return "wraparound failsafe";
+    return NULL;
+}
+
+const char *
+jtid_relation_choose(JtidRelationRun *run, const char *store)
+{
+    JtidVacuumRequest *request = &run->request;
+    JtidChoice choice = {.reason = why_only_stock(request->table, request->params)};
+
+    if (choice.reason == NULL && pg_strcasecmp(store, "auto") != 0)
+        return store;
+    if (choice.reason == NULL)
+        choice = jtid_choose_store(request->table, request->params, request->strategy);
+    request->store_is_automatic = true;
+    if (choice.store == NULL)
+        jtid_relation_leave_to_stock(run, choice.reason);
+    else
+        jtid_emit_message(is_verbose(run),
+                          psprintf("jtid chooses the store %s for \"%s\": %s", choice.store,
+                                   run->report.relation, choice.reason));
+    return choice.store;
+}
+
+void
+jtid_relation_run_jtid(JtidRelationRun *run, const char *store)
+{
+    run->request.store = jtid_find_store_kind(store);
+    jtid_vacuum_relation(&run->request, &run->report);
+}
+
+void
+jtid_relation_run_stock(JtidRelationRun *run)
+{
+    Assert(run->report.fallback_reason[0] != '\0');
+    jtid_emit_message(is_verbose(run), psprintf("jtid leaves \"%s\" to the stock vacuum: %s",
+                                                run->report.relation, run->report.fallback_reason));
+    jtid_stock_vacuum(run->request.table, run->request.params, run->request.strategy);
+}
+
+void
+jtid_relation_end(JtidRelationRun *run)
+{
+    JtidVacuumReport *report = &run->report;
+
+    report->measured = true;
+    report->total_ms = jtid_now_ms() - run->started_ms;
+    report->wal_bytes = pgWalUsage.wal_bytes - run->wal_bytes_before;
+    jtid_history_add(report, run->started);
+    if (!AmAutoVacuumWorkerProcess())
+        jtid_keep_report(report);
+}

@@ -1,0 +1,92 @@
+/*
+ * The one change that jtid makes to the server, and the only way into its vacuum.
+ *
+ * Every lazy vacuum, manual or automatic, ends in a call of the table access method's
+ * relation_vacuum, after the server has dealt with options, transactions, locks and privileges.
+ * There is no hook at that point, so this replaces that one function pointer in the heap's
+ * TableAmRoutine. The routine's address stays the same, which heap_getnext and others rely on.
+ *
+ * The struct is constant data of the executable, so its page is made writable for a moment. The
+ * kernel then gives this process a private copy of the page: no other process and no file changes.
+ * It is done only in a process that has been asked to vacuum with jtid, and never in the
+ * postmaster.
+ */
+#include "postgres.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "access/tableam.h"
+#include "storage/fd.h"
+
+#include "common/fault.h"
+#include "hook/table_am.h"
+
+#define MEMORY_MAP "/proc/self/maps"
+
+static JtidRelationVacuum jtid_version;
+static JtidRelationVacuum stock_version; /* NULL until the pointer has been replaced */
+
+void
+jtid_table_am_init(JtidRelationVacuum replacement)
+{
+    jtid_version = replacement;
+}
+
+/* Returns -1, with errno set, if it isn't known. Without RELRO, the page also has writable data. */
+static int
+protection_at(const void *address)
+{
+    FILE *map = AllocateFile(MEMORY_MAP, "r");
+    int protection = -1;
+    unsigned long start;
+    unsigned long end;
+    char flags[5];
+
+    if (map == NULL)
+        return -1;
+    while (protection < 0 && fscanf(map, "%lx-%lx %4s%*[^\n]", &start, &end, flags) == 3)
+        if (start <= (uintptr_t) address && (uintptr_t) address < end)
+            protection = (flags[0] == 'r' ? PROT_READ : 0) | (flags[1] == 'w' ? PROT_WRITE : 0) |
+                         (flags[2] == 'x' ? PROT_EXEC : 0);
+    FreeFile(map);
+    errno = ENOENT;
+    return protection;
+}
+
+static void
+report_failure(const char *step)
+{
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("jtid could not take over the heap's vacuum function: %s: %m", step),
+            errhint("The server's security policy must let it read " MEMORY_MAP
+                    " and call mprotect() on its own constant data."));
+}
+
+void
+jtid_table_am_install(void)
+{
+    JtidRelationVacuum *pointer =
+        &unconstify(TableAmRoutine *, GetHeapamTableAmRoutine())->relation_vacuum;
+    void *page = (void *) TYPEALIGN_DOWN(getpagesize(), pointer);
+    int protection;
+
+    if (stock_version != NULL)
+        return;
+    JTID_FAULT_POINT("table-am");
+    protection = protection_at(pointer);
+    if (protection < 0)
+        report_failure(MEMORY_MAP);
+    if (mprotect(page, getpagesize(), protection | PROT_WRITE) != 0)
+        report_failure("mprotect");
+    stock_version = *pointer;
+    *pointer = jtid_version;
+    if (mprotect(page, getpagesize(), protection) != 0)
+        report_failure("mprotect");
+}
+
+void
+jtid_stock_vacuum(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
+{
+    stock_version(table, params, strategy);
+}

@@ -1,0 +1,256 @@
+/*
+ * Vacuums one btree page, for the pass that several processes share. btree_pass.c explains why the
+ * pass is complete. The stock counterpart is btvacuumpage.
+ *
+ * Locks: a cleanup lock on every leaf, whether or not it has dead entries. An index scan keeps its
+ * pin on a leaf while it visits the heap, so the lock makes sure that no scan still holds a dead
+ * TID when its line pointer is reused. Only one page is locked at a time, except inside
+ * _bt_pagedel.
+ *
+ * WAL: the server's own records, from _bt_delitems_vacuum and _bt_pagedel.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "storage/bufmgr.h"
+#include "storage/indexfsm.h"
+#include "utils/memutils.h"
+
+#include "index/btree_page.h"
+
+/* A leaf's TIDs in page order, with each posting list written out. */
+typedef struct LeafTids
+{
+    int count;
+    bool has_posting_list;
+    uint64 packed[MaxTIDsPerBTreePage];
+    uint8 dead[MaxTIDsPerBTreePage];
+} LeafTids;
+
+static inline IndexTuple
+tuple_at(Page page, int offset)
+{
+    return (IndexTuple) PageGetItem(page, PageGetItemId(page, offset));
+}
+
+static void __attribute__((noreturn))
+report_damaged_page(Relation index, Buffer buffer)
+{
+    ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+            errmsg("index \"%s\" contains corrupted page at block %u",
+                   RelationGetRelationName(index), BufferGetBlockNumber(buffer)),
+            errhint("Please REINDEX it."));
+    pg_unreachable();
+}
+
+/* Leaving out a TID would leave an entry that points at a freed item, so damage is an error. */
+static void
+list_tids(Relation index, Buffer buffer, LeafTids *tids)
+{
+    Page page = BufferGetPage(buffer);
+    int last = PageGetMaxOffsetNumber(page);
+    int count = 0;
+
+    if (last > (int) MaxIndexTuplesPerPage)
+        report_damaged_page(index, buffer);
+    tids->has_posting_list = false;
+    for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)); offset <= last; offset++)
+    {
+        ItemId line_pointer = PageGetItemId(page, offset);
+        IndexTuple tuple = tuple_at(page, offset);
+        Size length = ItemIdGetLength(line_pointer);
+        int listed;
+
+        if (unlikely(length < sizeof(IndexTupleData) ||
+                     ItemIdGetOffset(line_pointer) + length > BLCKSZ ||
+                     count == MaxTIDsPerBTreePage))
+            report_damaged_page(index, buffer);
+        if (likely((tuple->t_info & INDEX_ALT_TID_MASK) == 0))
+        {
+            tids->packed[count++] = jtid_pack_tid(&tuple->t_tid);
+            continue;
+        }
+        if (!BTreeTupleIsPosting(tuple))
+            report_damaged_page(index, buffer);
+        listed = BTreeTupleGetNPosting(tuple);
+        if (listed == 0 || count + listed > MaxTIDsPerBTreePage ||
+            BTreeTupleGetPostingOffset(tuple) + listed * sizeof(ItemPointerData) > length)
+            report_damaged_page(index, buffer);
+        jtid_pack_tids(BTreeTupleGetPosting(tuple), listed, tids->packed + count);
+        count += listed;
+        tids->has_posting_list = true;
+    }
+    tids->count = count;
+}
+
+/* Tells _bt_delitems_vacuum which TIDs to take out of a posting list. */
+static BTVacuumPosting
+describe_update(IndexTuple tuple, OffsetNumber offset, const uint8 *dead, int dead_count)
+{
+    BTVacuumPosting update =
+        palloc(offsetof(BTVacuumPostingData, deletetids) + dead_count * sizeof(uint16));
+
+    update->itup = tuple;
+    update->updatedoffset = offset;
+    update->ndeletedtids = 0;
+    for (int i = 0; i < BTreeTupleGetNPosting(tuple); i++)
+        if (dead[i])
+            update->deletetids[update->ndeletedtids++] = i;
+    Assert(update->ndeletedtids == dead_count);
+    return update;
+}
+
+/* Returns the number of TIDs deleted. */
+static int
+delete_dead_tids(Relation index, Buffer buffer, const LeafTids *tids)
+{
+    Page page = BufferGetPage(buffer);
+    int last = PageGetMaxOffsetNumber(page);
+    OffsetNumber deletions[MaxIndexTuplesPerPage];
+    BTVacuumPosting updates[MaxIndexTuplesPerPage];
+    int deletion_count = 0;
+    int update_count = 0;
+    int deleted_tids = 0;
+    const uint8 *dead = tids->dead;
+
+    for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)); offset <= last; offset++)
+    {
+        IndexTuple tuple = tuple_at(page, offset);
+        int listed =
+            tids->has_posting_list && BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
+        int dead_count = 0;
+
+        for (int i = 0; i < listed; i++)
+            dead_count += dead[i] != 0;
+        /* Written whether or not it is dead, since a branch here is hard to predict. */
+        deletions[deletion_count] = offset;
+        deletion_count += dead_count == listed;
+        if (listed > 1 && dead_count > 0 && dead_count < listed)
+            updates[update_count++] = describe_update(tuple, offset, dead, dead_count);
+        deleted_tids += dead_count;
+        dead += listed;
+    }
+    Assert(dead == tids->dead + tids->count);
+    if (deleted_tids > 0)
+        _bt_delitems_vacuum(index, buffer, deletions, deletion_count, updates, update_count);
+    for (int i = 0; i < update_count; i++)
+        pfree(updates[i]);
+    return deleted_tids;
+}
+
+static bool
+is_empty(Page page)
+{
+    return P_FIRSTDATAKEY(BTPageGetOpaque(page)) > PageGetMaxOffsetNumber(page);
+}
+
+/* Takes a live leaf under a share lock, and leaves it under a cleanup lock. */
+static JtidBtreeFollowUp
+vacuum_leaf(JtidBtreeScan *scan, Buffer buffer)
+{
+    Relation index = scan->info->index;
+    Page page = BufferGetPage(buffer);
+    BTPageOpaque opaque = BTPageGetOpaque(page);
+    JtidBtreeFollowUp follow_up = {.right_half = P_NONE};
+    LeafTids tids;
+    int deleted = 0;
+
+    /* The page may split while it is unlocked here, but only this vacuum could delete it. */
+    _bt_upgradelockbufcleanup(index, buffer);
+    Assert(P_ISLEAF(opaque) && !P_IGNORE(opaque));
+
+    /* This must precede the deletion, which clears the cycle ID. A rightmost page gives P_NONE. */
+    if (opaque->btpo_cycleid == scan->cycle_id && (opaque->btpo_flags & BTP_SPLIT_END) == 0)
+        follow_up.right_half = opaque->btpo_next;
+
+    list_tids(index, buffer, &tids);
+    if (tids.count > 0 &&
+        jtid_index_lookup_many(&scan->lookup, tids.packed, tids.count, tids.dead) > 0)
+        deleted = delete_dead_tids(index, buffer, &tids);
+
+    /* Clearing the ID spares the page a second visit. Like a hint bit, it needs no WAL. */
+    if (opaque->btpo_cycleid == scan->cycle_id)
+    {
+        opaque->btpo_cycleid = 0;
+        MarkBufferDirtyHint(buffer, true);
+    }
+    scan->counts->removed_tids += deleted;
+    scan->counts->remaining_tids += tids.count - deleted;
+    follow_up.may_be_deletable = is_empty(page);
+    return follow_up;
+}
+
+/* Takes a share lock. Returns NULL for a page of zeroes. */
+static BTPageOpaque
+lock_page(Relation index, Buffer buffer)
+{
+    _bt_lockbuf(index, buffer, BT_READ);
+    if (PageIsNew(BufferGetPage(buffer)))
+        return NULL;
+    _bt_checkpage(index, buffer);
+    return BTPageGetOpaque(BufferGetPage(buffer));
+}
+
+JtidBtreeFollowUp
+jtid_btree_vacuum_page(JtidBtreeScan *scan, Buffer buffer)
+{
+    Relation index = scan->info->index;
+    BTPageOpaque opaque = lock_page(index, buffer);
+    JtidBtreeFollowUp follow_up = {.right_half = P_NONE};
+
+    Assert(scan->cycle_id != 0);
+    if (opaque == NULL || BTPageIsRecyclable(BufferGetPage(buffer), scan->info->heaprel))
+    {
+        RecordFreeIndexPage(index, BufferGetBlockNumber(buffer));
+        scan->counts->deleted_pages++;
+        scan->counts->free_pages++;
+    }
+    else if (P_ISDELETED(opaque))
+        scan->counts->deleted_pages++;
+    else if (P_ISHALFDEAD(opaque))
+        follow_up.may_be_deletable = true;
+    else if (P_ISLEAF(opaque))
+        follow_up = vacuum_leaf(scan, buffer);
+    _bt_relbuf(index, buffer);
+    return follow_up;
+}
+
+JtidBtreeFollowUp
+jtid_btree_vacuum_right_half(JtidBtreeScan *scan, Buffer buffer)
+{
+    Relation index = scan->info->index;
+    BTPageOpaque opaque = lock_page(index, buffer);
+    JtidBtreeFollowUp follow_up = {.right_half = P_NONE};
+
+    /* A leaf's right sibling is a leaf, and no page is deleted before these visits are over. */
+    if (opaque == NULL || !P_ISLEAF(opaque))
+        report_damaged_page(index, buffer);
+    if (opaque->btpo_cycleid == scan->cycle_id && !P_IGNORE(opaque))
+        follow_up = vacuum_leaf(scan, buffer);
+    _bt_relbuf(index, buffer);
+    return follow_up;
+}
+
+void
+jtid_btree_delete_page(BTVacState *state, Buffer buffer)
+{
+    Relation index = state->info->index;
+    BTPageOpaque opaque = lock_page(index, buffer);
+    MemoryContext caller;
+
+    Assert(!IsParallelWorker());
+
+    /* _bt_pagedel also deletes empty right siblings, so this page may be gone, or even reused. */
+    if (opaque == NULL || P_ISDELETED(opaque) || !(P_ISLEAF(opaque) || P_ISHALFDEAD(opaque)))
+    {
+        _bt_relbuf(index, buffer);
+        return;
+    }
+    _bt_upgradelockbufcleanup(index, buffer);
+
+    /* It leaves alone a page that has gained an entry, and releases the buffer in every case. */
+    caller = MemoryContextSwitchTo(state->pagedelcontext);
+    _bt_pagedel(index, buffer, state);
+    MemoryContextSwitchTo(caller);
+    MemoryContextReset(state->pagedelcontext);
+}

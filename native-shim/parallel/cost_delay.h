@@ -1,0 +1,50 @@
+/*
+ * Holds a leader and its workers to one vacuum cost limit.
+ *
+ * The server's parallel vacuum shares a balance, but its processes sleep at the same time, so N of
+ * them do nearly N times the work of one. Here each process keeps a balance of its own and sleeps N
+ * times as long, N being the number that are at work. The limit is not divided instead, because
+ * autovacuum overwrites it after each sleep.
+ *
+ * Workers take the delay and the limit from the leader. Their own settings would be those of a
+ * manual VACUUM, and would miss autovacuum's rebalancing and a reload.
+ */
+#ifndef JTID_COST_DELAY_H
+#define JTID_COST_DELAY_H
+
+#include "port/atomics.h"
+
+/* A leader that only waits still passes on changed settings this often. */
+#define JTID_IDLE_REFRESH_MS 100
+
+typedef struct JtidSharedCost
+{
+    pg_atomic_uint32 working; /* participants that are not idle */
+    pg_atomic_uint32 delay_ns;
+    pg_atomic_uint32 limit;
+} JtidSharedCost;
+
+/* Turn the cost delay on and off for work outside VACUUM. */
+extern void jtid_cost_delay_begin(void);
+extern void jtid_cost_delay_end(void);
+
+/* In the leader, before it launches the workers. They count as working from then on. */
+extern void jtid_cost_lead(JtidSharedCost *cost, int workers);
+extern void jtid_cost_forget_workers(int not_launched);
+
+/* In a worker. */
+extern void jtid_cost_join(JtidSharedCost *cost);
+
+/* Returns to the process's own settings. It must run after an error too, as "cost" goes away. */
+extern void jtid_cost_leave(void);
+
+extern bool jtid_cost_is_shared(void);
+
+/* A process that waits for the others leaves its share to them. */
+extern void jtid_cost_begin_idle(void);
+extern void jtid_cost_end_idle(void);
+
+/* Updates the variables that vacuum_delay_point reads. Safe under a buffer lock. */
+extern void jtid_cost_refresh(void);
+
+#endif

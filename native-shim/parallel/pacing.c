@@ -1,0 +1,42 @@
+#include "postgres.h"
+
+#include "access/xlog.h"
+
+#include "common/versions.h"
+#include "parallel/cost_delay.h"
+#include "parallel/pacing.h"
+
+/* The default of wal_writer_flush_after, and a quarter of the default wal_buffers. */
+#define WAL_WRITER_STEP (1024 * 1024)
+
+/*
+ * A vacuum fills the WAL buffers long before wal_writer_delay has passed, and then has to write
+ * them itself, a page at a time. Announcing its position, as an asynchronous commit does, wakes the
+ * WAL writer, which writes in large pieces on another core. This only makes WAL reach the disk
+ * sooner: nothing that waits for a flush waits any less.
+ */
+static void
+wake_wal_writer(void)
+{
+    static XLogRecPtr announced;
+
+    if (XactLastRecEnd < announced + WAL_WRITER_STEP)
+        return;
+    announced = XactLastRecEnd;
+    XLogSetAsyncXactLSN(announced);
+    elog(DEBUG2, "jtid woke the WAL writer");
+}
+
+void
+jtid_pace(void)
+{
+    wake_wal_writer();
+    jtid_cost_refresh();
+}
+
+void
+jtid_pace_and_delay(void)
+{
+    jtid_pace();
+    jtid_cost_delay_point();
+}

@@ -1,0 +1,112 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "common/versions.h"
+#include "store/catalog.h"
+#include "vacuum/choice.h"
+#include "vacuum/dead_item_store.h"
+
+static void
+report_size(JtidVacuum *vacuum)
+{
+    const JtidStore *store = vacuum->leader.store;
+
+    pgstat_progress_update_multi_param(
+        2, (int[]){PROGRESS_VACUUM_NUM_DEAD_ITEM_IDS, PROGRESS_VACUUM_DEAD_TUPLE_BYTES},
+        (int64[]){store != NULL ? store->tids : 0, store != NULL ? store->memory_bytes : 0});
+    if (store != NULL)
+        vacuum->report->memory_bytes = Max(vacuum->report->memory_bytes, store->memory_bytes);
+}
+
+/* A store may grow to what radix needs for the whole table, or any other needs when it is full. */
+static JtidStore *
+create_store(JtidVacuum *vacuum)
+{
+    JtidStoreOptions *options = &vacuum->store_options;
+    Size any_store = Min(4 * options->work_bytes, (Size) vacuum->pages * BLCKSZ);
+
+    options->may_spill = true;
+    options->address_bytes =
+        Max((Size) vacuum->pages * 2 * sizeof(JtidJobPage), any_store) + 64 * 1024 * 1024;
+    return jtid_store_create(vacuum->store_kind, options);
+}
+
+static void
+load_records(JtidVacuum *vacuum)
+{
+    jtid_records_summarize(vacuum->records);
+    jtid_store_load(vacuum->leader.store, vacuum->records);
+    vacuum->records->length = 0;
+    report_size(vacuum);
+}
+
+/* The store "auto" chose builtin from an estimate, which has turned out too low. */
+static void
+change_to_radix(JtidVacuum *vacuum)
+{
+    JtidStore *full = vacuum->leader.store;
+
+    jtid_emit_message(jtid_is_verbose(vacuum),
+                      psprintf("jtid changes to the store radix for \"%s\", as %s is full",
+                               vacuum->report->relation, full->kind->name));
+    vacuum->store_kind = jtid_find_store_kind("radix");
+    strlcpy(vacuum->report->store, vacuum->store_kind->name, sizeof(vacuum->report->store));
+    vacuum->leader.store = create_store(vacuum);
+    jtid_store_seal(full);
+    for (jtid_store_rewind(full); jtid_store_next(full, vacuum->records);)
+    {
+        CHECK_FOR_INTERRUPTS();
+        load_records(vacuum);
+    }
+    jtid_store_check_iterated_all(full, vacuum->leader.store->tids);
+    jtid_store_destroy(full);
+}
+
+bool
+jtid_add_dead_items(JtidVacuum *vacuum, const JtidHeapJob *job)
+{
+    JtidParticipant *leader = &vacuum->leader;
+    JtidRecords *records = vacuum->records;
+
+    /* So a JVM starts only if there is a dead item, and while the workers go on scanning. */
+    if (leader->store == NULL)
+        leader->store = create_store(vacuum);
+    records->length = 0;
+    for (const JtidJobPage *page = job->pages; page < job->pages + job->page_count; page++)
+    {
+        int count = jtid_get_dead_items(&page->dead, jtid_records_next_offsets(records));
+
+        if (count > 0)
+            jtid_records_add(records, page->block, count);
+        if (jtid_records_full(records))
+            load_records(vacuum);
+    }
+    if (records->length > 0)
+        load_records(vacuum);
+
+    if (jtid_store_is_full(leader->store) && vacuum->store_is_automatic &&
+        !vacuum->store_kind->is_radix && vacuum->report->index_passes == 0 &&
+        jtid_passes_repay_a_jvm(leader->indexes, leader->shared->index_count,
+                                (double) vacuum->pages_to_scan / vacuum->counts.scanned_pages))
+        change_to_radix(vacuum);
+    return !jtid_store_is_full(leader->store);
+}
+
+void
+jtid_seal_dead_items(JtidVacuum *vacuum)
+{
+    jtid_store_seal(vacuum->leader.store);
+    report_size(vacuum);
+}
+
+void
+jtid_drop_dead_items(JtidVacuum *vacuum)
+{
+    JtidStore *store = vacuum->leader.store;
+
+    vacuum->report->spilled_bytes += store->spilled_bytes;
+    vacuum->leader.store = NULL;
+    jtid_store_destroy(store);
+    report_size(vacuum);
+}

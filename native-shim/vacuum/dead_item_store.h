@@ -1,0 +1,15 @@
+/* The leader's store of the dead items that await an index pass. */
+#ifndef JTID_DEAD_ITEM_STORE_H
+#define JTID_DEAD_ITEM_STORE_H
+
+#include "vacuum/heap_job.h"
+
+/* Adds a scanned job's dead items. Returns false if the store must now be emptied. */
+extern bool jtid_add_dead_items(JtidVacuum *vacuum, const JtidHeapJob *job);
+
+/* From here on the set doesn't change, so every index and the heap vacuum see the same one. */
+extern void jtid_seal_dead_items(JtidVacuum *vacuum);
+
+extern void jtid_drop_dead_items(JtidVacuum *vacuum);
+
+#endif

@@ -1,0 +1,129 @@
+#include "postgres.h"
+
+#include "access/amapi.h"
+#include "miscadmin.h"
+#include "optimizer/paths.h"
+#include "storage/bufmgr.h"
+
+#include "common/settings.h"
+#include "index/btree_pass.h"
+#include "index/bulk_delete.h"
+#include "vacuum/worker_plan.h"
+
+/* With jtid.parallel_btree = auto, each process needs this much of an index to repay its start. */
+#define SHARED_BTREE_PAGES_PER_WORKER (32 * 1024 * 1024 / BLCKSZ)
+
+int
+jtid_worker_limit(Relation table, const VacuumParams *params, int indexes_to_vacuum)
+{
+    /* In VacuumParams, 0 leaves the number open, and -1 means none. Autovacuum always says -1. */
+    int asked = params->nworkers;
+
+    if (RelationUsesLocalBuffers(table))
+    {
+        /* Stock warns in exactly this case. */
+        if (asked > 0 && indexes_to_vacuum > 1)
+            ereport(WARNING, errmsg("disabling parallel option of vacuum on \"%s\" --- cannot "
+                                    "vacuum temporary tables in parallel",
+                                    RelationGetRelationName(table)));
+        return 0;
+    }
+    if (AmAutoVacuumWorkerProcess())
+        return jtid_settings.autovacuum_workers;
+    if (asked < 0 || !IsUnderPostmaster)
+        return 0;
+    return asked > 0 ? Min(asked, max_parallel_maintenance_workers)
+                     : max_parallel_maintenance_workers;
+}
+
+int
+jtid_heap_workers(const JtidVacuum *vacuum, BlockNumber pages)
+{
+    return Min((BlockNumber) vacuum->worker_limit, pages / Max(min_parallel_table_scan_size, 1));
+}
+
+/* Does the phase have enough to do in this index for it to count, as in vacuumparallel.c? */
+static bool
+could_use_a_worker(Relation index, JtidPhase phase, bool after_bulk_delete)
+{
+    uint8 any_of = VACUUM_OPTION_PARALLEL_BULKDEL;
+
+    if (phase == JTID_PHASE_INDEX_CLEANUP)
+        any_of = VACUUM_OPTION_PARALLEL_CLEANUP |
+                 (after_bulk_delete ? 0 : VACUUM_OPTION_PARALLEL_COND_CLEANUP);
+    return (index->rd_indam->amparallelvacuumoptions & any_of) != 0 &&
+           RelationGetNumberOfBlocks(index) >= (BlockNumber) min_parallel_index_scan_size;
+}
+
+/*
+ * Sharing pays where the CPU is the limit and one index would keep the others waiting. It doesn't
+ * under a cost delay, where the pages touched decide the time, nor where the disk can hardly take
+ * the WAL of one process: a logged index writes an image of each leaf that has a dead entry.
+ */
+static bool
+is_worth_sharing(const JtidVacuum *vacuum, Relation index, double pages_of_all_indexes)
+{
+    BlockNumber pages = RelationGetNumberOfBlocks(index);
+
+    return !VacuumCostActive && !RelationNeedsWAL(index) &&
+           pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6;
+}
+
+static JtidIndexRole
+role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_of_all_indexes)
+{
+    bool after_bulk_delete = vacuum->report->index_passes > 0;
+
+    if (index->rd_indam->amparallelvacuumoptions == VACUUM_OPTION_NO_PARALLEL)
+        return JTID_INDEX_AFTER_WORKERS;
+    if (!could_use_a_worker(index, phase, after_bulk_delete))
+        return JTID_INDEX_FOR_LEADER;
+    if (phase == JTID_PHASE_INDEX_VACUUM && jtid_is_btree(index) &&
+        !RelationUsesLocalBuffers(index) &&
+        (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON ||
+         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_AUTO && vacuum->worker_limit > 0 &&
+          is_worth_sharing(vacuum, index, pages_of_all_indexes))))
+        return JTID_INDEX_FOR_ALL;
+    return JTID_INDEX_FOR_ANYONE;
+}
+
+int
+jtid_index_workers(const JtidVacuum *vacuum, int index_count, JtidPhase phase, JtidIndexRole *roles)
+{
+    Relation *indexes = vacuum->leader.indexes;
+    double all_pages = 0;
+    int whole_indexes = 0;
+    int for_anyone = 0;
+    int for_sharing = 0;
+
+    for (int i = 0; i < index_count; i++)
+        all_pages += RelationGetNumberOfBlocks(indexes[i]);
+    for (int i = 0; i < index_count; i++)
+    {
+        roles[i] = role_of(vacuum, indexes[i], phase, all_pages);
+        whole_indexes += roles[i] == JTID_INDEX_FOR_ANYONE;
+
+        /*
+         * A parallel worker doesn't know that it works for autovacuum. There GIN would ignore
+         * autovacuum_work_mem, and go on merging its pending list for as long as rows arrive.
+         */
+        if (roles[i] == JTID_INDEX_FOR_ANYONE && AmAutoVacuumWorkerProcess() &&
+            jtid_is_gin(indexes[i]))
+            roles[i] = JTID_INDEX_FOR_LEADER;
+        for_anyone += roles[i] == JTID_INDEX_FOR_ANYONE;
+        if (roles[i] == JTID_INDEX_FOR_ALL &&
+            jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON)
+            for_sharing = vacuum->worker_limit;
+        else if (roles[i] == JTID_INDEX_FOR_ALL)
+            for_sharing = RelationGetNumberOfBlocks(indexes[i]) / SHARED_BTREE_PAGES_PER_WORKER - 1;
+    }
+
+    /* Index cleanup calls nothing of ours, so its processes couldn't keep to a shared cost limit.
+     */
+    if (phase == JTID_PHASE_INDEX_CLEANUP && VacuumCostActive)
+        return 0;
+    if (for_sharing > 0)
+        return Min(for_sharing + for_anyone, vacuum->worker_limit);
+    /* The leader takes one index itself. */
+    return Max(Min(Min(for_anyone, whole_indexes - 1), vacuum->worker_limit), 0);
+}
