@@ -97,6 +97,11 @@ jtid_define_settings(void)
                             "Most memory for a workload and the stores that hold it.", NULL,
                             &jtid_settings.workload_memory_kb, DEFAULT_WORKLOAD_KB, 64,
                             MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, NULL, NULL, NULL);
+    DefineCustomIntVariable(
+        "jtid.snapshot_hold_limit",
+        "Longest time for which compare() and prepare(index) may hold a snapshot.",
+        "0 turns the limit off.", &jtid_settings.snapshot_hold_limit_ms, 60 * 1000, 0, INT_MAX,
+        PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
     DefineCustomStringVariable("jtid.vacuum", "Store for a VACUUM without the JTID option, or off.",
                                NULL, &jtid_settings.vacuum_store, "off", PGC_USERSET, 0,
                                check_store_name, NULL, NULL);

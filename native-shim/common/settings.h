@@ -16,6 +16,7 @@ typedef struct JtidSettings
     char *jvm_options;
     char *store_jars;
     int workload_memory_kb;
+    int snapshot_hold_limit_ms;
     char *vacuum_store;
     int vacuum_min_blocks;
     bool log_vacuum;

@@ -11,19 +11,9 @@
 #include "miscadmin.h"
 #include "utils/resowner.h"
 
+#include "pljava/entry.h"
 #include "pljava/reentry.h"
 #include "pljava/text_call.h"
-
-#define FAILED (-1)
-
-/*
- * Runs a function of the schema jtid. Returns the number of columns put into reply; or FAILED, with
- * the SQLSTATE, message, detail and hint there, for which it must have room. Text is in the
- * server's encoding, and the reply's lasts as long as the current memory context.
- */
-extern PGDLLEXPORT int jtid_guarded_call(JNIEnv *env, const char *function,
-                                         const char *const *arguments, int argument_count,
-                                         const char **reply, int reply_capacity);
 
 static int
 fail(const char **reply, const char *state, const char *message, const char *detail,
@@ -33,7 +23,7 @@ fail(const char **reply, const char *state, const char *message, const char *det
     reply[1] = message != NULL ? message : "";
     reply[2] = detail != NULL ? detail : "";
     reply[3] = hint != NULL ? hint : "";
-    return FAILED;
+    return JTID_CALL_FAILED;
 }
 
 static int
@@ -42,7 +32,7 @@ run_in_subtransaction(const JtidTextCall *call)
     MemoryContext context = CurrentMemoryContext;
     ResourceOwner owner = CurrentResourceOwner;
     int nesting = GetCurrentTransactionNestLevel();
-    volatile int outcome = FAILED;
+    volatile int outcome = JTID_CALL_FAILED;
 
     PG_TRY();
     {
@@ -78,7 +68,7 @@ run_guarded(const JtidTextCall *call)
     if (!IsTransactionState())
         return fail(call->columns, "25000", "cannot call jtid outside a transaction", NULL,
                     "Call it from a function, not from a transaction listener.");
-    /* With no handler, an error during the rollback ends the connection and jumps nowhere. */
+    /* With no handler, an error during the rollback becomes FATAL instead of jumping over Java. */
     PG_exception_stack = NULL;
     outcome = run_in_subtransaction(call);
     PG_exception_stack = outer_handler;

@@ -29,7 +29,7 @@ extension_schema(void)
 
 /*
  * The forms of one function differ in their number of arguments. The server has checked the
- * caller's privilege on the Java function, so none is asked for on its twin.
+ * caller's privilege on the Java function, so we check none on the C function.
  */
 static Oid
 find_function(const JtidTextCall *call)

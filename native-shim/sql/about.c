@@ -1,10 +1,10 @@
-/* The functions that describe this installation and this connection. */
 #include "postgres.h"
 
 #include "funcapi.h"
 #include "utils/builtins.h"
 
 #include "jvm/jvm.h"
+#include "sql/about.h"
 #include "sql/arguments.h"
 #include "store/catalog.h"
 #include "workload/workload.h"

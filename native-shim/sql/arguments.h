@@ -14,7 +14,7 @@ extern void jtid_reject_null_elements(ArrayType *array, const char *name);
 extern void jtid_check_range(const char *name, int64 value, int64 lowest, int64 highest);
 extern const JtidStoreKind *jtid_store_argument(FunctionCallInfo fcinfo, int position);
 
-/* A time or a ratio, without the digits that no clock can vouch for. */
+/* A time or a ratio, rounded to four decimal places. */
 extern Datum jtid_measured_datum(double value);
 
 /* The function's one result row, without NULLs. */

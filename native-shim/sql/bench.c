@@ -7,6 +7,7 @@
 
 #include "common/stopwatch.h"
 #include "sql/arguments.h"
+#include "sql/bench.h"
 #include "workload/sort_tids.h"
 #include "workload/workload.h"
 

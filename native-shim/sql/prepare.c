@@ -1,4 +1,3 @@
-/* prepare() from a real index, or from the caller's arrays. */
 #include "postgres.h"
 
 #include "catalog/index.h"
@@ -16,6 +15,7 @@ PG_FUNCTION_INFO_V1(jtid_prepare_index);
 typedef struct IndexRequest
 {
     Oid index;
+    Oid table;
     JtidWorkload *workload;
 } IndexRequest;
 
@@ -118,6 +118,14 @@ read_index(JtidTableReader *reader, void *argument)
     }
 }
 
+static void
+read_table_of_index(void *argument)
+{
+    IndexRequest *request = argument;
+
+    jtid_read_table(request->table, read_index, request);
+}
+
 Datum
 jtid_prepare_index(PG_FUNCTION_ARGS)
 {
@@ -125,9 +133,11 @@ jtid_prepare_index(PG_FUNCTION_ARGS)
 
     IndexRequest request = {.index = PG_GETARG_OID(0)};
 
-    jtid_check_may_prune();
+    jtid_check_may_scan_indexes();
     jtid_check_is_index(request.index, false);
-    jtid_read_table(IndexGetRelation(request.index, false), read_index, &request);
+    request.table = IndexGetRelation(request.index, false);
+    jtid_check_may_maintain(request.table);
+    jtid_with_tables(fcinfo, read_table_of_index, &request);
     if (request.workload == NULL)
         jtid_report_unready_index(request.index);
     return jtid_finish_prepare(fcinfo, request.workload);

@@ -1,4 +1,5 @@
-/* prepare() and prepare_random(): synthetic workloads, which Java generates in short steps. */
+/* Java generates these synthetic workloads in short steps, between which we check for interrupts.
+ */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -6,6 +7,7 @@
 #include "jvm/jvm.h"
 #include "sql/arguments.h"
 #include "sql/prepare.h"
+#include "sql/prepare_pattern.h"
 
 #define MAX_BLOCKS (INT64CONST(1) << 32)
 

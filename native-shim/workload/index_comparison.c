@@ -1,3 +1,10 @@
+/*
+ * Compares stores on one index.
+ *
+ * A first, untimed scan asks every store about each TID and checks that they agree. It also records
+ * the results for the pseudo-store "floor", which replays them and so shows what a scan costs when
+ * lookups are free. The timed scans follow, in rounds in which each store takes one turn.
+ */
 #include "postgres.h"
 
 #include "utils/rel.h"
@@ -5,7 +12,7 @@
 #include "common/stopwatch.h"
 #include "workload/index_comparison.h"
 
-/* The verdicts of the first scan, a bit each. */
+/* The lookup results of the first scan, a bit each. */
 typedef struct Replay
 {
     uint8 *bits;
@@ -16,21 +23,21 @@ typedef struct Replay
 
 typedef struct Agreement
 {
-    JtidIndexComparison *contest;
+    JtidIndexComparison *comparison;
     Relation index;
     Replay *replay; /* NULL unless the floor takes part */
 } Agreement;
 
-/* A timed scan asks as VACUUM does, and counts in place of deleting. */
-typedef struct Tally
+/* A timed scan makes VACUUM's lookups, but counts the dead entries instead of deleting them. */
+typedef struct MatchCounter
 {
     IndexBulkDeleteCallback callback;
     void *state;
     int64 matched;
-} Tally;
+} MatchCounter;
 
 static void
-record_verdict(Replay *replay, bool dead)
+record_result(Replay *replay, bool dead)
 {
     if (replay->length == replay->capacity)
     {
@@ -43,7 +50,7 @@ record_verdict(Replay *replay, bool dead)
 }
 
 static bool
-replay_verdict(ItemPointer tid, void *state)
+replay_result(ItemPointer tid, void *state)
 {
     Replay *replay = state;
     uint64 next = replay->next++;
@@ -55,11 +62,11 @@ static bool
 ask_every_store(ItemPointer tid, void *state)
 {
     Agreement *agreement = state;
-    JtidIndexComparison *contest = agreement->contest;
-    JtidComparedStore *first = &contest->contestants[0];
+    JtidIndexComparison *comparison = agreement->comparison;
+    JtidComparedStore *first = &comparison->stores[0];
     bool dead = first->lookup.callback(tid, first->lookup.state);
 
-    for (JtidComparedStore *other = first + 1; other < first + contest->size; other++)
+    for (JtidComparedStore *other = first + 1; other < first + comparison->store_count; other++)
         if (other->store != NULL && other->lookup.callback(tid, other->lookup.state) != dead)
             ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
                     errmsg("stores \"%s\" and \"%s\" disagree about TID (%u,%u) of index \"%s\"",
@@ -69,34 +76,34 @@ ask_every_store(ItemPointer tid, void *state)
                     errdetail("Only \"%s\" takes it for dead. Nothing was deleted.",
                               (dead ? first : other)->store->kind->name),
                     errhint("One of them has a bug: vacuum with neither until it is found."));
-    contest->index_tids++;
-    contest->matched += dead;
+    comparison->index_tids++;
+    comparison->matched += dead;
     if (agreement->replay != NULL)
-        record_verdict(agreement->replay, dead);
+        record_result(agreement->replay, dead);
     return false;
 }
 
 static bool
 count_match(ItemPointer tid, void *state)
 {
-    Tally *tally = state;
+    MatchCounter *counter = state;
 
-    tally->matched += tally->callback(tid, tally->state);
+    counter->matched += counter->callback(tid, counter->state);
     return false;
 }
 
 static void
-begin_lookup(JtidComparedStore *contestant, Relation index, Replay *replay)
+begin_lookup(JtidComparedStore *compared, Relation index, Replay *replay)
 {
     replay->next = 0;
-    if (contestant->store != NULL)
+    if (compared->store != NULL)
     {
-        contestant->store->java_calls = 0;
-        jtid_index_lookup_begin(&contestant->lookup, contestant->store, index);
+        compared->store->java_calls = 0;
+        jtid_index_lookup_begin(&compared->lookup, compared->store, index);
     }
     else
-        contestant->lookup =
-            (JtidIndexLookup){.callback = replay_verdict, .state = replay, .path = "replay"};
+        compared->lookup =
+            (JtidIndexLookup){.callback = replay_result, .state = replay, .path = "replay"};
 }
 
 static int
@@ -119,63 +126,63 @@ spread_of(double *values, int count)
 }
 
 static void
-summarize(JtidIndexComparison *contest, double *times)
+summarize(JtidIndexComparison *comparison, double *times)
 {
-    int runs = contest->runs;
+    int runs = comparison->runs;
     double *ratios = palloc_array(double, runs);
 
-    for (int i = 0; i < contest->size; i++)
+    for (int i = 0; i < comparison->store_count; i++)
     {
         for (int run = 0; run < runs; run++)
             ratios[run] = times[run] / Max(times[i * runs + run], 1e-6);
-        contest->contestants[i].speedup = spread_of(ratios, runs);
+        comparison->stores[i].speedup = spread_of(ratios, runs);
     }
-    for (int i = 0; i < contest->size; i++)
+    for (int i = 0; i < comparison->store_count; i++)
     {
-        JtidComparedStore *contestant = &contest->contestants[i];
+        JtidComparedStore *compared = &comparison->stores[i];
 
-        contestant->scan_ms = spread_of(times + i * runs, runs);
+        compared->scan_ms = spread_of(times + i * runs, runs);
         /* The headline figure is the ratio of the two medians that are shown beside it. */
-        contestant->speedup.median =
-            contest->contestants[0].scan_ms.median / Max(contestant->scan_ms.median, 1e-6);
+        compared->speedup.median =
+            comparison->stores[0].scan_ms.median / Max(compared->scan_ms.median, 1e-6);
     }
     pfree(ratios);
 }
 
 void
-jtid_compare_on_index(JtidIndexComparison *contest, JtidTableReader *reader, Relation index)
+jtid_compare_on_index(JtidIndexComparison *comparison, JtidTableReader *reader, Relation index)
 {
     Replay replay = {.bits = palloc0(1024), .capacity = 1024 * 8};
-    Agreement agreement = {.contest = contest, .index = index};
-    double *times = palloc_array(double, contest->size * contest->runs);
+    Agreement agreement = {.comparison = comparison, .index = index};
+    double *times = palloc_array(double, comparison->store_count * comparison->runs);
 
-    contest->index_tids = 0;
-    contest->matched = 0;
-    for (int i = 0; i < contest->size; i++)
+    comparison->index_tids = 0;
+    comparison->matched = 0;
+    for (int i = 0; i < comparison->store_count; i++)
     {
-        begin_lookup(&contest->contestants[i], index, &replay);
-        if (contest->contestants[i].store == NULL)
+        begin_lookup(&comparison->stores[i], index, &replay);
+        if (comparison->stores[i].store == NULL)
             agreement.replay = &replay;
     }
     jtid_scan_index(reader, index, ask_every_store, &agreement);
 
-    for (int run = 0; run < contest->runs; run++)
-        for (int turn = 0; turn < contest->size; turn++)
+    for (int run = 0; run < comparison->runs; run++)
+        for (int turn = 0; turn < comparison->store_count; turn++)
         {
-            /* Rotating the order spreads the luck of a warm cache. */
-            int i = (run + turn) % contest->size;
-            JtidComparedStore *contestant = &contest->contestants[i];
+            /* Rotate the order, so that no store always follows the one that warmed the cache. */
+            int i = (run + turn) % comparison->store_count;
+            JtidComparedStore *compared = &comparison->stores[i];
 
-            begin_lookup(contestant, index, &replay);
+            begin_lookup(compared, index, &replay);
 
-            Tally tally = {.callback = contestant->lookup.callback,
-                           .state = contestant->lookup.state};
+            MatchCounter counter = {.callback = compared->lookup.callback,
+                                    .state = compared->lookup.state};
             double started = jtid_now_ms();
 
-            jtid_scan_index(reader, index, count_match, &tally);
-            times[i * contest->runs + run] = jtid_now_ms() - started;
+            jtid_scan_index(reader, index, count_match, &counter);
+            times[i * comparison->runs + run] = jtid_now_ms() - started;
         }
-    summarize(contest, times);
+    summarize(comparison, times);
     pfree(times);
     pfree(replay.bits);
 }

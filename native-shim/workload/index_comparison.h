@@ -14,23 +14,23 @@ typedef struct JtidSpread
 
 typedef struct JtidComparedStore
 {
-    JtidStore *store; /* NULL for the floor, which replays known verdicts */
+    JtidStore *store; /* NULL for the floor, which replays known lookup results */
     JtidIndexLookup lookup;
     JtidSpread scan_ms;
-    JtidSpread speedup; /* against the first contestant, run by run */
+    JtidSpread speedup; /* against the first store, run by run */
 } JtidComparedStore;
 
 typedef struct JtidIndexComparison
 {
-    JtidComparedStore *contestants; /* the first is a real store */
-    int size;
+    JtidComparedStore *stores; /* the first is a real store */
+    int store_count;
     int runs;
     int64 index_tids;
     int64 matched;
 } JtidIndexComparison;
 
 /* Raises an error if two stores disagree about a TID. */
-extern void jtid_compare_on_index(JtidIndexComparison *contest, JtidTableReader *reader,
+extern void jtid_compare_on_index(JtidIndexComparison *comparison, JtidTableReader *reader,
                                   Relation index);
 
 #endif

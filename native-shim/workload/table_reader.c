@@ -1,3 +1,18 @@
+/*
+ * Reads a real table's dead TIDs and scans its indexes, as VACUUM would, but removes nothing.
+ *
+ * This runs on production databases, so it must not get in the application's way:
+ *
+ *  - It holds back no xmin where it can avoid that (statement_snapshot.c), and otherwise not for
+ * long.
+ *  - It locks one table at a time, and never waits in a lock queue (table_lock.c).
+ *  - It gives way to sessions that wait for it (watchdog.c).
+ *  - It changes no heap page, not even a hint bit (predict_dead.c).
+ *
+ * Indexes are scanned by their real ambulkdelete, with a callback that keeps every entry. That
+ * still does VACUUM's housekeeping and logs it, such as flushing GIN's pending list. So it needs
+ * VACUUM's lock and privilege, and a primary.
+ */
 #include "postgres.h"
 
 #include "access/heapam.h"
@@ -5,35 +20,44 @@
 #include "access/visibilitymap.h"
 #include "access/xact.h"
 #include "access/xlog.h"
+#include "catalog/catalog.h"
+#include "catalog/dependency.h"
 #include "commands/tablecmds.h"
 #include "storage/bufmgr.h"
-#include "storage/procarray.h"
+#include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "common/names.h"
 #include "common/owner.h"
+#include "common/settings.h"
 #include "common/versions.h"
-#include "heap/dead_items.h"
 #include "parallel/cost_delay.h"
+#include "workload/predict_dead.h"
+#include "workload/statement_snapshot.h"
+#include "workload/table_lock.h"
 #include "workload/table_reader.h"
+#include "workload/watchdog.h"
+
+#define WHY_IT_WRITES "Scanning an index as VACUUM does may write to it."
 
 void
-jtid_check_may_prune(void)
+jtid_check_may_scan_indexes(void)
 {
     if (RecoveryInProgress())
         ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
                 errmsg("jtid cannot read a table's dead tuples on a standby"),
-                errdetail("Finding them prunes pages."), errhint("Connect to the primary."));
+                errdetail(WHY_IT_WRITES), errhint("Connect to the primary."));
     if (XactReadOnly)
         ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
                 errmsg("jtid cannot read a table's dead tuples in a read-only transaction"),
-                errdetail("Finding them prunes pages."), errhint("Use a read-write transaction."));
+                errdetail(WHY_IT_WRITES), errhint("Use a read-write transaction."));
 }
 
-static void __attribute__((noreturn))
-report_missing(Oid relid)
+void
+jtid_report_missing(Oid relid)
 {
     ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
             errmsg("relation with OID %u does not exist", relid),
@@ -47,7 +71,7 @@ existing_relkind(Oid relid)
     char relkind = get_rel_relkind(relid);
 
     if (relkind == '\0')
-        report_missing(relid);
+        jtid_report_missing(relid);
     return relkind;
 }
 
@@ -77,10 +101,28 @@ jtid_check_is_table(Oid relid)
                 errhint("Name a table or a materialized view."));
 }
 
+Oid
+jtid_main_table(Oid relid)
+{
+    Oid owner;
+    int32 column;
+
+    /* Despite its name, this finds the relation on which any other one depends in that way. */
+    if (get_rel_relkind(relid) == RELKIND_TOASTVALUE &&
+        sequenceIsOwned(relid, DEPENDENCY_INTERNAL, &owner, &column))
+        return owner;
+    return relid;
+}
+
+/* As in VACUUM, the privilege on a table covers its TOAST table. */
 void
 jtid_check_may_maintain(Oid relid)
 {
-    if (pg_class_aclcheck(relid, GetUserId(), ACL_MAINTAIN) != ACLCHECK_OK)
+    bool missing = false;
+
+    relid = jtid_main_table(relid);
+    if (pg_class_aclcheck_ext(relid, GetUserId(), ACL_MAINTAIN, &missing) != ACLCHECK_OK &&
+        !missing)
         ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
                 errmsg("permission denied for table %s", get_rel_name(relid)),
                 errhint("Ask the table's owner for the MAINTAIN privilege."));
@@ -96,17 +138,39 @@ jtid_report_unready_index(Oid relid)
     pg_unreachable();
 }
 
-static Relation
-open_table(Oid relid)
+/* Once in a transaction, as a query may call us for each of many tables. */
+static void
+announce_snapshot(void)
 {
-    Relation table;
+    static LocalTransactionId announced = InvalidLocalTransactionId;
+    const char *duration =
+        jtid_settings.snapshot_hold_limit_ms == 0
+            ? "until it ends"
+            : psprintf("for at most %s",
+                       GetConfigOptionByName("jtid.snapshot_hold_limit", NULL, false));
 
-    /* Checked before the lock too, so that a stranger can't make others queue behind it. */
-    jtid_check_may_maintain(relid);
-    table = try_table_open(relid, ShareUpdateExclusiveLock);
-    if (table == NULL)
-        report_missing(relid);
-    jtid_check_may_maintain(relid);
+    if (announced == MyProc->vxid.lxid)
+        return;
+    announced = MyProc->vxid.lxid;
+    ereport(NOTICE, errmsg("this call holds a snapshot, which delays other vacuums, %s", duration),
+            errhint("In a SELECT of its own, outside a transaction block, it holds none."));
+}
+
+void
+jtid_with_tables(FunctionCallInfo fcinfo, void (*work)(void *), void *argument)
+{
+    bool released = jtid_release_statement_snapshot(fcinfo);
+
+    if (!released)
+        announce_snapshot();
+    jtid_run_watched(work, argument, !released);
+    if (released)
+        jtid_retake_statement_snapshot();
+}
+
+static void
+check_is_readable(Relation table)
+{
     if (RELATION_IS_OTHER_TEMP(table))
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("\"%s\" is another connection's temporary table",
@@ -116,14 +180,27 @@ open_table(Oid relid)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("\"%s\" is not a heap table", RelationGetRelationName(table)),
                 errhint("Pass its TIDs to prepare(dead, probes)."));
-    CheckTableNotInUse(table, "prune");
-    return table;
+    CheckTableNotInUse(table, "scan");
 }
 
-void
+bool
 jtid_read_table(Oid relid, void (*work)(JtidTableReader *, void *), void *argument)
 {
-    JtidTableReader reader = {.table = open_table(relid)};
+    /* Checked before the lock too, so that a stranger can't keep it from others. */
+    jtid_check_may_maintain(relid);
+
+    List *locked = jtid_lock_table_and_indexes(relid);
+
+    if (locked == NIL)
+        return false;
+
+    JtidTableReader reader = {.table = table_open(relid, NoLock),
+                              .name = jtid_qualified_relation_name(jtid_main_table(relid))};
+
+    jtid_check_may_maintain(relid);
+    check_is_readable(reader.table);
+    jtid_watch_locks(reader.name, locked);
+
     JtidSavedUser caller = jtid_become_owner(reader.table);
 
     vac_open_indexes(reader.table, RowExclusiveLock, &reader.index_count, &reader.indexes);
@@ -143,27 +220,11 @@ jtid_read_table(Oid relid, void (*work)(JtidTableReader *, void *), void *argume
     FreeAccessStrategy(reader.ring);
     vac_close_indexes(reader.index_count, reader.indexes, RowExclusiveLock);
     jtid_restore_user(caller);
-    /* No catalog changed, so the lock need not last until the commit. */
-    table_close(reader.table, ShareUpdateExclusiveLock);
-}
-
-static int
-prune_and_list_dead(Relation table, Buffer buffer, GlobalVisState *horizon, OffsetNumber *dead)
-{
-    Page page = BufferGetPage(buffer);
-    bool may_prune = ConditionalLockBufferForCleanup(buffer);
-
-    if (!may_prune)
-        LockBuffer(buffer, BUFFER_LOCK_SHARE);
-    if (may_prune && !PageIsNew(page) && !PageIsEmpty(page))
-    {
-        PruneFreezeResult unused;
-        OffsetNumber position;
-
-        heap_page_prune_and_freeze(table, buffer, horizon, 0, NULL, &unused, PRUNE_ON_ACCESS,
-                                   &position, NULL, NULL);
-    }
-    return jtid_list_dead_items(page, dead);
+    table_close(reader.table, NoLock);
+    /* No catalog changed, so the locks need not last until the commit. */
+    jtid_stop_watching_locks();
+    jtid_unlock_table_and_indexes(locked);
+    return true;
 }
 
 void
@@ -171,13 +232,11 @@ jtid_collect_dead_tids(JtidTableReader *reader, JtidWorkload *workload)
 {
     Relation table = reader->table;
     BlockNumber blocks = RelationGetNumberOfBlocks(table);
+    JtidHorizon horizon = jtid_vacuum_horizon(table);
     JtidRecords *records = jtid_records_create();
     Buffer map = InvalidBuffer;
-    GlobalVisState *horizon;
+    int64 held_rows = 0;
 
-    /* This brings the horizon up to date, which otherwise lags to save work. */
-    GetOldestNonRemovableTransactionId(table);
-    horizon = GlobalVisTestFor(table);
     for (BlockNumber block = 0; block < blocks; block++)
     {
         Buffer buffer;
@@ -187,7 +246,9 @@ jtid_collect_dead_tids(JtidTableReader *reader, JtidWorkload *workload)
         if (VM_ALL_VISIBLE(table, block, &map))
             continue;
         buffer = ReadBufferExtended(table, MAIN_FORKNUM, block, RBM_NORMAL, reader->ring);
-        count = prune_and_list_dead(table, buffer, horizon, jtid_records_next_offsets(records));
+        LockBuffer(buffer, BUFFER_LOCK_SHARE);
+        count = jtid_predict_dead_items(BufferGetPage(buffer), &horizon,
+                                        jtid_records_next_offsets(records), &held_rows);
         UnlockReleaseBuffer(buffer);
         if (count > 0)
             jtid_records_add(records, block, count);
@@ -198,6 +259,11 @@ jtid_collect_dead_tids(JtidTableReader *reader, JtidWorkload *workload)
         ReleaseBuffer(map);
     jtid_workload_add_dead(workload, records);
     pfree(records);
+    if (held_rows > 0)
+        jtid_report_held_rows(
+            &horizon,
+            IsToastRelation(table) ? psprintf("the TOAST table of %s", reader->name) : reader->name,
+            held_rows);
 }
 
 void
