@@ -6,11 +6,6 @@ source "${BASH_SOURCE[0]%/*}/lib/style.sh"
 
 (($# == 0)) || usage_error "lint takes no arguments"
 
-for file in pom.xml examples/custom-store/pom.xml META.json; do
-  grep -Eq "(<revision>|<jtid.version>|^  \"version\": \")${version}[<\"]" "$root/$file" ||
-    die "$file does not have the version of sql/jtid.control, $version"
-done
-
 say "shellcheck and clang-format"
 run_shellcheck
 run_clang_format --dry-run --Werror

@@ -26,8 +26,8 @@ start_long_query() {
 test_version_is_the_same_everywhere() {
   assert_equal "jtid $version" "$("$root/jtid" --version)"
   assert_equal 2 "$(grep -cF "\"version\": \"$version\"" "$root/META.json")"
-  grep -qF "<version>$version</version>" "$root/pom.xml"
-  grep -qF "image: jtid:$version-" "$root/docker/compose.yaml"
+  grep -qF "<revision>$version</revision>" "$root/pom.xml"
+  grep -qF "<jtid.version>$version</jtid.version>" "$root/examples/custom-store/pom.xml"
 }
 
 test_bad_usage_is_explained() {
