@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# jtid compare, demo and bench: runs the Java command, for the last two with a throwaway server.
+# jtid compare, export, demo and bench: runs the Java command, for the last two with a throwaway server.
 
 # shellcheck source=lib/throwaway.sh
 source "${BASH_SOURCE[0]%/*}/lib/throwaway.sh"
@@ -10,7 +10,7 @@ cli=("${plain_java[@]}" "$products/runtime/bin/java" -XX:+UseSerialGC -XX:Tiered
   -jar "$products/jtid-cli.jar")
 unset JTID_THROWAWAY JTID_CHECK_ARGUMENTS
 
-[[ $1 != compare ]] || exec "${cli[@]}" "$@"
+[[ $1 != compare && $1 != export ]] || exec "${cli[@]}" "$@"
 for argument; do
   case $argument in
     -h | '-?' | --help | -V | --version) exec "${cli[@]}" "$@" ;;

@@ -21,3 +21,17 @@ REVOKE ALL ON FUNCTION vacuum_history_rows, resume_autovacuum FROM PUBLIC;
 GRANT USAGE ON SCHEMA @extschema@ TO pg_read_all_stats;
 GRANT EXECUTE ON FUNCTION vacuum_history_rows TO pg_read_all_stats;
 GRANT SELECT ON vacuum_history TO pg_read_all_stats;
+
+CREATE FUNCTION index_tids() RETURNS SETOF tid
+AS 'MODULE_PATHNAME', 'jtid_index_tids' LANGUAGE c;
+
+CREATE FUNCTION workload_chunk(number int) RETURNS bytea
+AS 'MODULE_PATHNAME', 'jtid_workload_chunk' LANGUAGE c;
+
+CREATE FUNCTION prepare_chunks(probes bigint, OUT dead_tids bigint, OUT index_tids bigint)
+AS 'MODULE_PATHNAME', 'jtid_prepare_chunks' LANGUAGE c;
+
+CREATE FUNCTION append_chunk(chunk bytea, OUT dead_tids bigint, OUT index_tids bigint)
+AS 'MODULE_PATHNAME', 'jtid_append_chunk' LANGUAGE c;
+
+REVOKE ALL ON FUNCTION index_tids, workload_chunk, prepare_chunks, append_chunk FROM PUBLIC;

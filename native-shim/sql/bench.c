@@ -8,6 +8,7 @@
 #include "common/stopwatch.h"
 #include "sql/arguments.h"
 #include "sql/bench.h"
+#include "workload/probe_pages.h"
 #include "workload/sort_tids.h"
 #include "workload/workload.h"
 
@@ -19,20 +20,10 @@ PG_FUNCTION_INFO_V1(jtid_reset);
 
 #define MATCHES_BATCH 256
 
-static JtidWorkload *
-required_workload(void)
-{
-    if (jtid_prepared_workload() == NULL)
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("no workload is prepared in this connection"),
-                errhint("Call prepare() or prepare_random() first."));
-    return jtid_prepared_workload();
-}
-
 static JtidStore *
 attached_store(const JtidStoreKind *kind)
 {
-    JtidStore *store = jtid_workload_store(required_workload(), kind);
+    JtidStore *store = jtid_workload_store(jtid_required_workload(), kind);
 
     if (store == NULL)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -48,7 +39,7 @@ jtid_attach_dead_tuples(PG_FUNCTION_ARGS)
 
     const JtidStoreKind *kind = jtid_store_argument(fcinfo, 0);
     double build_ms;
-    JtidStore *store = jtid_workload_attach(required_workload(), kind, &build_ms);
+    JtidStore *store = jtid_workload_attach(jtid_required_workload(), kind, &build_ms);
 
     return jtid_result_row(
         fcinfo, (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(store->tids),
@@ -116,16 +107,16 @@ jtid_bench(PG_FUNCTION_ARGS)
     jtid_check_range("batch_size", batch_size, 1, JTID_BATCH_CAPACITY);
 
     JtidStore *store = attached_store(kind);
-    JtidWorkload *workload = required_workload();
+    JtidWorkload *workload = jtid_required_workload();
     JtidTidBatch *batch = batch_for(store);
     int64 matched = 0;
     double started = jtid_now_ms();
 
-    for (int64 at = 0; at < workload->probe_count; at += batch_size)
+    for (int64 at = 0, page = 0, count; at < workload->probe_count; at += count)
     {
         CHECK_FOR_INTERRUPTS();
-        matched += judge_batch(store, batch, workload->probes + at,
-                               Min(batch_size, workload->probe_count - at), sort);
+        count = jtid_probe_batch_length(workload, at, batch_size, &page);
+        matched += judge_batch(store, batch, workload->probes + at, count, sort);
     }
 
     double lookup_ms = jtid_now_ms() - started;
@@ -168,7 +159,7 @@ jtid_matches(PG_FUNCTION_ARGS)
     jtid_reject_null_arguments(fcinfo, PG_NARGS());
 
     JtidStore *store = attached_store(jtid_store_argument(fcinfo, 0));
-    JtidWorkload *workload = required_workload();
+    JtidWorkload *workload = jtid_required_workload();
     JtidTidBatch *batch = batch_for(store);
 
     InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);

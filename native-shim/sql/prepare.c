@@ -6,6 +6,7 @@
 
 #include "sql/arguments.h"
 #include "sql/prepare.h"
+#include "workload/probe_pages.h"
 #include "workload/sort_tids.h"
 #include "workload/table_reader.h"
 
@@ -94,6 +95,7 @@ collect_probe(ItemPointer tid, void *state)
 
     if (workload->probe_count == workload->probe_capacity)
         jtid_workload_reserve_probes(workload, workload->probe_capacity / 8 * 9 + 1024);
+    jtid_probe_pages_note(workload, tid);
     workload->probes[workload->probe_count++] = *tid;
     return false;
 }

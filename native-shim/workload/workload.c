@@ -16,6 +16,7 @@
 #define MEGABYTE (1024.0 * 1024.0)
 
 static JtidWorkload *prepared;
+static uint64 times_prepared;
 
 JtidWorkload *
 jtid_workload_create(void)
@@ -59,8 +60,9 @@ check_room_for(Size bytes)
 static double
 bytes_without_store(const JtidWorkload *workload, const JtidStoreKind *left_out)
 {
-    double bytes =
-        workload->dead_bytes + (double) workload->probe_capacity * sizeof(ItemPointerData);
+    double bytes = workload->dead_bytes +
+                   (double) workload->probe_capacity * sizeof(ItemPointerData) +
+                   (double) workload->page_capacity * sizeof(int64);
 
     foreach_ptr(JtidStore, store, workload->stores)
         bytes += store->kind == left_out ? 0 : store->memory_bytes;
@@ -193,12 +195,29 @@ jtid_prepared_workload(void)
     return prepared;
 }
 
+JtidWorkload *
+jtid_required_workload(void)
+{
+    if (prepared == NULL)
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("no workload is prepared in this connection"),
+                errhint("Call prepare() or prepare_random() first."));
+    return prepared;
+}
+
+uint64
+jtid_workloads_prepared(void)
+{
+    return times_prepared;
+}
+
 void
 jtid_set_prepared_workload(JtidWorkload *workload)
 {
     JtidWorkload *replaced = prepared;
 
     prepared = workload;
+    times_prepared++;
     if (workload != NULL)
         MemoryContextSetParent(workload->context, TopMemoryContext);
     if (replaced != NULL)

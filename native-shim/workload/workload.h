@@ -16,6 +16,12 @@ typedef struct JtidWorkload
     ItemPointerData *probes;
     int64 probe_count;
     int64 probe_capacity;
+    int64 *page_starts; /* these four belong to probe_pages.c */
+    int64 page_count;
+    int64 page_capacity;
+    BlockNumber last_index_block;
+    bool takes_chunks;      /* it was begun by prepare_chunks() */
+    uint64 next_dead_block; /* the lowest that a further chunk may have */
     List *stores;
 } JtidWorkload;
 
@@ -43,5 +49,11 @@ extern int jtid_workload_index_passes(const JtidWorkload *workload, const JtidSt
 /* The connection's prepared workload: NULL if there is none, and NULL to free it. */
 extern JtidWorkload *jtid_prepared_workload(void);
 extern void jtid_set_prepared_workload(JtidWorkload *workload);
+
+/* The prepared workload, or an error if there is none. */
+extern JtidWorkload *jtid_required_workload(void);
+
+/* Changes whenever the prepared workload is replaced or freed. */
+extern uint64 jtid_workloads_prepared(void);
 
 #endif

@@ -16,6 +16,7 @@ import jtid.cli.connect.Extension;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Interruption;
 import jtid.cli.console.Progress;
+import jtid.cli.export.ExportCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,7 +26,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "jtid",
     description = "Compares jtid's dead-tuple stores with PostgreSQL's own.",
-    subcommands = {DemoCommand.class, BenchCommand.class, CompareCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      BenchCommand.class,
+      CompareCommand.class,
+      ExportCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-?", "--help"},

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import jtid.cli.bench.patterns.RecordedWorkload;
 import jtid.cli.bench.run.Part;
 import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.run.Variant;
@@ -89,6 +90,12 @@ final class BenchOptions {
       description = "Measure the tables that this psql script builds and churns.")
   @Nullable Path setup;
 
+  @Option(
+      names = "--workload",
+      paramLabel = "FILE",
+      description = "Replay a file from jtid export. Repeatable.")
+  List<Path> workloadFiles = new ArrayList<>();
+
   /** Checks the arguments, and returns the workloads that have a part to run. */
   Selection select() {
     if (!(scale > 0 && scale <= LARGEST_SCALE)) {
@@ -110,14 +117,18 @@ final class BenchOptions {
     Variant.combinations(assignments);
     Optional<SetupFile> file = Optional.ofNullable(setup).map(SetupFile::new);
     file.ifPresent(SetupFile::check);
-    Selection named = Selection.of(workloads, scale, file);
+    Selection named =
+        Selection.of(
+            workloads, scale, file, workloadFiles.stream().map(RecordedWorkload::open).toList());
     Selection selection =
         new Selection(
-            parts.stream().anyMatch(Part::isLookup) ? named.patterns() : List.of(),
+            named.patterns().stream()
+                .filter(pattern -> parts.stream().anyMatch(pattern::has))
+                .toList(),
             named.tables().stream().filter(table -> parts.stream().anyMatch(table::has)).toList());
     if (selection.patterns().isEmpty() && selection.tables().isEmpty()) {
       throw new Failure(
-          "--parts leaves nothing to run: patterns have ordered, shuffled and sorted, tables have vacuum, and the groups tables and index-types have scan");
+          "--parts leaves nothing to run: patterns have ordered, shuffled and sorted, files have ordered and sorted, tables have vacuum, and the groups tables and index-types have scan");
     }
     return selection;
   }

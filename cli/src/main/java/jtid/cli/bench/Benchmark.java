@@ -1,5 +1,6 @@
 package jtid.cli.bench;
 
+import java.util.List;
 import java.util.Map;
 import jtid.cli.bench.patterns.PatternBenchmark;
 import jtid.cli.bench.run.Plan;
@@ -40,7 +41,14 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
 
     Recorder recorder = new Recorder(report, output);
     try {
-      new PatternBenchmark(server, plan, recorder).run(selection.patterns());
+      // Files get summaries of their own, and stay out of the patterns' means.
+      for (boolean recorded : List.of(false, true)) {
+        new PatternBenchmark(server, plan, recorder)
+            .run(
+                selection.patterns().stream()
+                    .filter(source -> source.isRecorded() == recorded)
+                    .toList());
+      }
       new TableBenchmark(server, plan, stores, recorder).run(selection.tables());
     } finally {
       output.finish(report);

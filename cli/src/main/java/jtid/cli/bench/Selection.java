@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jtid.cli.bench.patterns.RecordedWorkload;
 import jtid.cli.bench.patterns.TidPattern;
 import jtid.cli.bench.patterns.TidSource;
 import jtid.cli.bench.tables.AutovacuumTables;
@@ -24,7 +25,8 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
   private static final List<String> DEFAULT_GROUPS =
       List.of("patterns", "tables", "index-types", "production");
 
-  static Selection of(List<String> names, double scale, Optional<SetupFile> setup) {
+  static Selection of(
+      List<String> names, double scale, Optional<SetupFile> setup, List<RecordedWorkload> files) {
     Map<String, List<? extends TidSource>> patternGroups = new LinkedHashMap<>();
     patternGroups.put("patterns", TidPattern.STANDARD);
     Map<String, List<TableWorkload>> tableGroups = tableGroups(scale);
@@ -35,7 +37,8 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
     tableGroups.forEach(
         (group, members) -> groups.put(group, members.stream().map(TableWorkload::name).toList()));
     Set<String> chosen =
-        expand(names.isEmpty() && setup.isEmpty() ? DEFAULT_GROUPS : names, groups);
+        expand(
+            names.isEmpty() && setup.isEmpty() && files.isEmpty() ? DEFAULT_GROUPS : names, groups);
 
     Stream<TidSource> patterns = patternGroups.values().stream().flatMap(List::stream);
     Stream<TableWorkload> tables =
@@ -44,7 +47,8 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
             .distinct()
             .filter(table -> chosen.contains(table.name()));
     return new Selection(
-        patterns.filter(pattern -> chosen.contains(pattern.name())).toList(),
+        Stream.concat(patterns.filter(pattern -> chosen.contains(pattern.name())), files.stream())
+            .toList(),
         Stream.concat(tables, setup.map(TableWorkload::of).stream()).toList());
   }
 

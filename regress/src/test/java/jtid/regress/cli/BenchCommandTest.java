@@ -91,6 +91,29 @@ class BenchCommandTest {
   }
 
   @Test
+  void autoAndAutovacuumSayWhatRan() {
+    String csv =
+        launcher(
+                "bench",
+                "sweep-brin-1mb",
+                "autovacuum-nodelay-small",
+                "freeze",
+                "--scale=0.02",
+                "--runs=1",
+                "--contestants=builtin,auto",
+                "--format=csv")
+            .succeed();
+    assertEquals(
+        List.of("stock", "builtin", "stock"), cells(csv, "sweep-brin-1mb", "vacuum", "ran"));
+    assertEquals(Collections.nCopies(9, "true"), Jar.column(csv, "counts"));
+    String automatic = "autovacuum-nodelay-small";
+    assertEquals(List.of("stock", "builtin"), cells(csv, automatic, "vacuum", "ran").subList(0, 2));
+    assertTrue(
+        Integer.parseInt(cells(csv, automatic, "vacuum", "index_passes").getFirst()) > 1, csv);
+    assertFalse(cells(csv, automatic, "vacuum", "cpu_ms").contains(""), csv);
+  }
+
+  @Test
   void runsAScriptSavedOnWindowsInEachVariant() throws IOException {
     String script =
         """

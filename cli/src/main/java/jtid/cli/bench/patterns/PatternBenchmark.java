@@ -23,7 +23,7 @@ public record PatternBenchmark(Throwaway server, Plan plan, Recorder recorder) {
         restartWith(settings);
         Variant variant = new Variant(settings, Variant.DEFAULT);
         for (TidSource pattern : patterns) {
-          for (Part part : plan.lookupParts()) {
+          for (Part part : plan.parts().stream().filter(pattern::has).toList()) {
             recorder.attempt(
                 pattern.name() + ", " + part.words,
                 () -> report.add(measure(pattern, part), variant));
@@ -35,10 +35,14 @@ public record PatternBenchmark(Throwaway server, Plan plan, Recorder recorder) {
     }
   }
 
+  static long memoryLimit() {
+    return Throwaway.memoryBytes() * 3 / 4;
+  }
+
   /** At full scale a pattern's probes exceed the default limit on a workload's memory. */
   private void restartWith(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(settings);
-    all.putIfAbsent("jtid.workload_memory_limit", ((Throwaway.memoryBytes() * 3 / 4) >> 20) + "MB");
+    all.putIfAbsent("jtid.workload_memory_limit", (memoryLimit() >> 20) + "MB");
     server.restartWith(all);
   }
 

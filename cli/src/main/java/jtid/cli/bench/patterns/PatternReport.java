@@ -84,6 +84,9 @@ final class PatternReport {
         fields.with(phase + "_ms", result.median(store, phase + "_ms"));
         result.speedup(store, phase + "_ms").addTo(fields, phase + "_speedup");
       }
+      if (result.pattern().isRecorded()) {
+        fields.with("matched", result.median(store, "matched"));
+      }
     }
     result.refusals().forEach((store, reason) -> record.apply(store).with("note", reason));
   }

@@ -17,17 +17,15 @@ import jtid.cli.console.Progress;
 final class PatternRun {
   private static final String CANNOT_HOLD = "54000";
 
-  /** Large enough to get the lookups compiled, and small enough to compare all their results. */
-  private static final double WARM_UP_SCALE = 0.005;
-
   private static final int WARM_UP_ROUNDS = 3;
-  private static final int BATCH_SIZE = 256;
+  private static final long UNKNOWN = -1;
 
   private final Session session;
   private final TidSource pattern;
   private final Part part;
   private final List<String> stores;
   private final Map<String, String> refusals = new LinkedHashMap<>();
+  private long expectedMatches;
 
   PatternRun(Session session, TidSource pattern, Part part, List<String> stores) {
     this.session = session;
@@ -39,15 +37,16 @@ final class PatternRun {
   PatternResult measure(double scale, int runs) {
     String name = pattern.name() + ", " + part.words;
     Progress.status(name + ": checking the stores' answers");
-    warmUpAndCheck(Math.min(scale, WARM_UP_SCALE));
+    warmUpAndCheck(scale);
     Progress.status(name + ": preparing");
-    Row prepared = prepare(scale);
+    session.execute("SELECT jtid.reset()");
+    Row prepared = expect(pattern.prepare(session, scale, part != Part.ORDERED));
     Map<String, List<Row>> rounds = new LinkedHashMap<>();
     stores.forEach(store -> rounds.put(store, new ArrayList<>()));
     for (int round = 0; round < runs; round++) {
       for (String store : Rounds.order(stores, round)) {
         Progress.status("%s: %s, run %d of %d".formatted(name, store, round + 1, runs));
-        turn(store, prepared).ifPresent(Objects.requireNonNull(rounds.get(store))::add);
+        turn(store).ifPresent(Objects.requireNonNull(rounds.get(store))::add);
       }
     }
     rounds.keySet().removeAll(refusals.keySet());
@@ -55,13 +54,13 @@ final class PatternRun {
   }
 
   private void warmUpAndCheck(double scale) {
-    Row prepared = prepare(scale);
+    expect(pattern.prepareSample(session, scale, part != Part.ORDERED));
     for (int round = 1; round < WARM_UP_ROUNDS; round++) {
-      stores.forEach(store -> turn(store, prepared));
+      stores.forEach(store -> turn(store));
     }
     Map<String, String> storeByAnswer = new LinkedHashMap<>();
     for (String store : stores) {
-      if (turn(store, prepared).isPresent()) {
+      if (turn(store).isPresent()) {
         storeByAnswer.putIfAbsent(
             session.text(
                 "SELECT coalesce(bit_xor(hashtidextended(m, 0)), 0) FROM jtid.matches(?) m", store),
@@ -74,26 +73,28 @@ final class PatternRun {
     }
   }
 
-  private Row prepare(double scale) {
-    session.execute("SELECT jtid.reset()");
-    return pattern.prepare(session, scale, part != Part.ORDERED);
+  /** A pattern's index holds each dead TID once. For a real one, the first store sets the count. */
+  private Row expect(Row prepared) {
+    expectedMatches = pattern.isRecorded() ? UNKNOWN : prepared.integer("dead_tids");
+    return prepared;
   }
 
   /** Builds a store afresh and looks up every TID, unless the store can't hold the pattern. */
-  private Optional<Row> turn(String store, Row prepared) {
+  private Optional<Row> turn(String store) {
     if (refusals.containsKey(store)) {
       return Optional.empty();
     }
     try {
       Row built = session.row("SELECT build_ms FROM jtid.attach_dead_tuples(?)", store);
       Row timed =
-          session.row("SELECT * FROM jtid.bench(?, ?, ?)", store, BATCH_SIZE, part == Part.SORTED);
-      // A pattern's index holds each dead TID once.
-      if (timed.integer("matched") != prepared.integer("dead_tids")) {
+          session.row(
+              "SELECT * FROM jtid.bench(?, ?, ?)", store, pattern.batchSize(), part == Part.SORTED);
+      if (expectedMatches != UNKNOWN && timed.integer("matched") != expectedMatches) {
         throw new Failure(
-            "%s matched %d TIDs, but %d are dead"
-                .formatted(store, timed.integer("matched"), prepared.integer("dead_tids")));
+            "%s matched %d TIDs instead of %d"
+                .formatted(store, timed.integer("matched"), expectedMatches));
       }
+      expectedMatches = timed.integer("matched");
       timed.columns().putAll(built.columns());
       return Optional.of(timed);
     } catch (Failure e) {

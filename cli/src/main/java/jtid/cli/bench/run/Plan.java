@@ -29,10 +29,6 @@ public record Plan(
     return stores.isEmpty() ? List.of(defaults) : stores;
   }
 
-  public List<Part> lookupParts() {
-    return parts.stream().filter(Part::isLookup).toList();
-  }
-
   /** The plan as a report lists it among the settings. */
   public Map<String, String> facts() {
     Map<String, String> facts = new LinkedHashMap<>();
