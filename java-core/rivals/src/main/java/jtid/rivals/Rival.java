@@ -88,6 +88,47 @@ public abstract class Rival implements TidStoreProvider {
     }
   }
 
+  /** Provides {@code svtm}. */
+  public static final class Svtm extends Rival {
+    public Svtm() {
+      super("svtm", "chunks of 32 blocks with plain, sparse or inverted bitmaps");
+    }
+
+    @Override
+    public int maxOffset() {
+      return SvtmPages.MAX_OFFSET;
+    }
+
+    @Override
+    AnyOrderBuilder.Ascending newStore(Memory memory) {
+      return new SvtmStore(memory);
+    }
+  }
+
+  /** Provides {@code eytzinger}. */
+  public static final class Eytzinger extends Rival {
+    public Eytzinger() {
+      super("eytzinger", "8-byte TIDs in breadth-first order, searched without branches");
+    }
+
+    @Override
+    AnyOrderBuilder.Ascending newStore(Memory memory) {
+      return new EytzingerStore(memory);
+    }
+  }
+
+  /** Provides {@code hash}. */
+  public static final class Hash extends Rival {
+    public Hash() {
+      super("hash", "a hash set of 8-byte TIDs");
+    }
+
+    @Override
+    AnyOrderBuilder.Ascending newStore(Memory memory) {
+      return new HashStore(memory);
+    }
+  }
+
   /** Provides {@code pagevec}. */
   public static final class Pagevec extends Rival {
     public Pagevec() {

@@ -49,6 +49,27 @@ class RivalsContractTest {
   }
 
   @Nested
+  class Svtm extends Contract {
+    Svtm() {
+      super(new Rival.Svtm());
+    }
+  }
+
+  @Nested
+  class Eytzinger extends Contract {
+    Eytzinger() {
+      super(new Rival.Eytzinger());
+    }
+  }
+
+  @Nested
+  class Hash extends Contract {
+    Hash() {
+      super(new Rival.Hash());
+    }
+  }
+
+  @Nested
   class Pagevec extends Contract {
     Pagevec() {
       super(new Rival.Pagevec());
