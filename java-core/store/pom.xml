@@ -12,9 +12,18 @@
   <artifactId>jtid-store</artifactId>
   <description>The store interface and the radix store</description>
 
-  <!-- Attached in the verify phase, which "mvn install" reaches and the launcher's builds don't. -->
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>--add-modules=jdk.incubator.vector</arg>
+            <arg>-Xlint:-incubating</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <!-- Attached in the verify phase, which "mvn install" reaches and the launcher's builds don't. -->
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.4.0</version>
@@ -33,6 +42,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
+          <additionalOptions>--add-modules=jdk.incubator.vector</additionalOptions>
         </configuration>
         <executions>
           <execution>

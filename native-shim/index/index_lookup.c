@@ -189,6 +189,7 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
     if (lookup->decode != NULL)
     {
         jtid_store_prepare_lookup(store);
+        jtid_store_expect_lookups(store, index->rd_rel->reltuples);
         forget_page(lookup);
         lookup->may_span = kind->methods->bitmaps != NULL && index->rd_rel->relam == BTREE_AM_OID;
         lookup->callback = batched_callback;

@@ -46,9 +46,9 @@ jtid_attach_dead_tuples(PG_FUNCTION_ARGS)
                           Int64GetDatum(store->memory_bytes), jtid_measured_datum(build_ms)});
 }
 
-/* Asks a store in the way that an index scan would, and leaves the verdicts in the batch. */
+/* Asks a store in the way that an index scan would, and leaves the results in the batch. */
 static int
-judge_batch(JtidStore *store, JtidTidBatch *batch, ItemPointerData *probes, int count, bool sort)
+look_up_batch(JtidStore *store, JtidTidBatch *batch, ItemPointerData *probes, int count, bool sort)
 {
     const JtidStoreMethods *methods = store->kind->methods;
     IndexBulkDeleteCallback contains = methods->contains;
@@ -110,13 +110,16 @@ jtid_bench(PG_FUNCTION_ARGS)
     JtidWorkload *workload = jtid_required_workload();
     JtidTidBatch *batch = batch_for(store);
     int64 matched = 0;
+
+    jtid_store_expect_lookups(store, workload->probe_count);
+
     double started = jtid_now_ms();
 
     for (int64 at = 0, page = 0, count; at < workload->probe_count; at += count)
     {
         CHECK_FOR_INTERRUPTS();
         count = jtid_probe_batch_length(workload, at, batch_size, &page);
-        matched += judge_batch(store, batch, workload->probes + at, count, sort);
+        matched += look_up_batch(store, batch, workload->probes + at, count, sort);
     }
 
     double lookup_ms = jtid_now_ms() - started;
@@ -153,6 +156,18 @@ jtid_dead_tuples(PG_FUNCTION_ARGS)
     return (Datum) 0;
 }
 
+/* The radix store has two readers, and a vacuum may use either. */
+static void
+check_c_probe(JtidStore *store, ItemPointerData *probes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (jtid_store_contains(store, &probes[i]) != store->batch->verdicts[i])
+            ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+                    errmsg("the readers of store \"%s\" in C and Java disagree about TID (%u,%u)",
+                           store->kind->name, jtid_tid_block(&probes[i]), probes[i].ip_posid),
+                    errhint("The store has a bug. Do not vacuum with it."));
+}
+
 Datum
 jtid_matches(PG_FUNCTION_ARGS)
 {
@@ -168,7 +183,9 @@ jtid_matches(PG_FUNCTION_ARGS)
         int count = Min(MATCHES_BATCH, workload->probe_count - at);
 
         CHECK_FOR_INTERRUPTS();
-        judge_batch(store, batch, workload->probes + at, count, false);
+        look_up_batch(store, batch, workload->probes + at, count, false);
+        if (store->kind->is_radix)
+            check_c_probe(store, workload->probes + at, count);
         for (int i = 0; i < count; i++)
             if (batch->verdicts[i])
                 add_tid_row(fcinfo, workload->probes[at + i]);

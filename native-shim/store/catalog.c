@@ -20,7 +20,7 @@
 
 static const JtidStoreKind fixed_kinds[] = {
     {.name = "radix",
-     .description = "a radix tree with 64 blocks to a leaf and bitmap, array or run containers",
+     .description = "a radix tree of bitmap, array and run containers, with lists of exceptions",
      .max_offset = PG_UINT16_MAX,
      .in_java = true,
      .is_radix = true,

@@ -13,8 +13,8 @@
 static struct
 {
     jclass type;
-    jmethodID begin, load, warm_up, seal, open, lookup, bitmaps, holds_any_of, contains, rewind,
-        next, close;
+    jmethodID use_vector_kernel, begin, load, warm_up, seal, open, lookup, bitmaps, holds_any_of,
+        contains, rewind, next, close;
 } hosted;
 
 static void
@@ -28,6 +28,7 @@ bind_methods(void)
     hosted.warm_up = jtid_jvm_method(type, "warmUp", "()Z");
     hosted.seal = jtid_jvm_method(type, "seal", "()J");
     hosted.open = jtid_jvm_method(type, "open", "(JJ)V");
+    hosted.use_vector_kernel = jtid_jvm_method(type, "useVectorKernel", "()Ljava/lang/String;");
     hosted.lookup = jtid_jvm_method(type, "lookup", "(I)I");
     hosted.bitmaps = jtid_jvm_method(type, "bitmaps", "(III)V");
     hosted.holds_any_of = jtid_jvm_method(type, "holdsAnyOf", "(II)Z");
@@ -135,6 +136,17 @@ jtid_java_store_seal(JtidStore *store)
 
     jtid_jvm_check(self->env);
     account_for(self, allocated);
+}
+
+char *
+jtid_java_store_use_vector_kernel(JtidStore *store)
+{
+    JtidJavaStore *self = (JtidJavaStore *) store;
+    jobject kernel =
+        (*self->env)->CallObjectMethod(self->env, self->hosted, hosted.use_vector_kernel);
+
+    jtid_jvm_check(self->env);
+    return jtid_jvm_take_string(self->env, kernel);
 }
 
 static bool

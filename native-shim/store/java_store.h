@@ -22,6 +22,9 @@ extern void jtid_java_store_begin(JtidStore *store, const char *provider);
 /* Points Java at a radix image, and frees the memory that it read until now. */
 extern void jtid_java_store_open_image(JtidStore *store, const char *image, Size bytes);
 
+/* For a sealed radix store. Returns which kernel it then uses, in words. */
+extern char *jtid_java_store_use_vector_kernel(JtidStore *store);
+
 extern void jtid_java_store_load(JtidStore *store, JtidRecords *records);
 extern bool jtid_java_store_warm_up(JtidStore *store);
 extern void jtid_java_store_seal(JtidStore *store);

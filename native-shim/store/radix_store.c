@@ -196,6 +196,24 @@ radix_prepare_lookup(JtidStore *store)
         jtid_java_store_open_image(store, self->probe.image, self->probe.bytes);
 }
 
+/* Starting the vector kernel costs a JVM about what it saves on this many lookups. */
+#define LOOKUPS_TO_REPAY_VECTORS 500e6
+
+static void
+radix_expect_lookups(JtidStore *store, double count)
+{
+    static double in_this_process;
+    char *kernel;
+
+    in_this_process += Max(count, 0);
+    if (in_this_process < LOOKUPS_TO_REPAY_VECTORS)
+        return;
+    jtid_jvm_load_module("jdk.incubator.vector");
+    kernel = jtid_java_store_use_vector_kernel(store);
+    ereport(DEBUG1, errmsg_internal("the radix store uses the %s", kernel));
+    pfree(kernel);
+}
+
 static void
 radix_release(JtidStore *store)
 {
@@ -219,6 +237,7 @@ const JtidStoreMethods jtid_radix_methods = {
     .bitmaps = jtid_java_store_bitmaps,
     .holds_any_of = jtid_java_store_holds_any_of,
     .prepare_lookup = radix_prepare_lookup,
+    .expect_lookups = radix_expect_lookups,
     .rewind = jtid_java_store_rewind,
     .next = jtid_java_store_next,
     .share = radix_share,

@@ -125,6 +125,13 @@ jtid_store_prepare_lookup(JtidStore *store)
 }
 
 void
+jtid_store_expect_lookups(JtidStore *store, double count)
+{
+    if (store->kind->methods->expect_lookups != NULL)
+        store->kind->methods->expect_lookups(store, count);
+}
+
+void
 jtid_store_rewind(JtidStore *store)
 {
     Assert(store->sealed);

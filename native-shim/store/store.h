@@ -126,6 +126,9 @@ typedef struct JtidStoreMethods
     /* Optional: work that lookups need, but can't do under a buffer lock. */
     void (*prepare_lookup)(JtidStore *store);
 
+    /* Optional: announces about so many lookups, once prepare_lookup has run. */
+    void (*expect_lookups)(JtidStore *store, double count);
+
     void (*rewind)(JtidStore *store);
     void (*next)(JtidStore *store, JtidRecords *records);
 
@@ -184,6 +187,9 @@ extern bool jtid_store_is_full(const JtidStore *store);
 extern bool jtid_store_share(JtidStore *store, JtidStoreHandle *handle);
 
 extern void jtid_store_prepare_lookup(JtidStore *store);
+
+/* Lets the store pick its fastest way for about so many batched lookups. Hold no buffer lock. */
+extern void jtid_store_expect_lookups(JtidStore *store, double count);
 
 static inline bool
 jtid_store_contains(JtidStore *store, ItemPointer tid)

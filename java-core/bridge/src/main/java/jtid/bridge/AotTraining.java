@@ -11,7 +11,7 @@ import jtid.store.Tids;
 
 /**
  * The training run for the ahead-of-time cache. It makes a vacuum's calls, on every kind of
- * container, so that the cache holds their classes and profiles.
+ * container and list, so that the cache holds their classes and profiles.
  */
 final class AotTraining {
   private static final int BATCH = 400;
@@ -38,6 +38,10 @@ final class AotTraining {
       training.run(new HostedPattern(BLOCKS, 226, 0.3, 1.0, round), 226);
       training.run(new HostedPattern(BLOCKS, 226, 0.01, 0.5, round), 226);
       training.run(new HostedPattern(BLOCKS, 226, 0.04, 1.0, round), 226);
+      training.run(new HostedPattern(BLOCKS, 47, 0.99, 1.0, round), 47);
+      training.run(new HostedPattern(BLOCKS, 120, 0.999, 0.9, round), 120);
+      training.run(new HostedPattern(BLOCKS, 10, 20, 1, 1), 200);
+      training.run(new HostedPattern(BLOCKS, 60, 1, 9, 10), 60);
       training.run(new HostedPattern(BLOCKS, 185, 1, 300, 10_000), 185);
       training.run(new HostedPattern(BLOCKS, 291, 1, 3000, 10_000), 291);
       training.run(new HostedPattern(BLOCKS, 600, 0.005, 0.01, round), 600);

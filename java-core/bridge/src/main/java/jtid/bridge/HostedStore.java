@@ -7,6 +7,7 @@ import jtid.store.BlockBitmaps;
 import jtid.store.BlockCursor;
 import jtid.store.TidStore;
 import jtid.store.TidStoreBuilder;
+import jtid.store.VectorLookups;
 import jtid.store.radix.RadixProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ final class HostedStore {
   long load(long address, int length) {
     TidStoreBuilder target = Objects.requireNonNull(builder);
     records.load(address, length, target);
+    JitWarmup.notice(records);
     return target.memoryBytes();
   }
 
@@ -81,6 +83,10 @@ final class HostedStore {
   void bitmaps(int firstBlock, int blocks, int words) {
     ((BlockBitmaps) Objects.requireNonNull(store)).writeBitmaps(firstBlock, blocks, words, tids);
     shimBitmaps.put(0, tids, 0, blocks * words);
+  }
+
+  String useVectorKernel() {
+    return ((VectorLookups) Objects.requireNonNull(store)).useVectorKernel();
   }
 
   boolean holdsAnyOf(int firstBlock, int blocks) {

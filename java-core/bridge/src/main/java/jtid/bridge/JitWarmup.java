@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets the radix store's lookups compiled during the heap scan, so that index vacuuming doesn't
- * begin in the interpreter. It builds a tiny store from the table's first dead TIDs, and looks up
+ * begin in the interpreter. It builds a small store from the table's first dead TIDs, and looks up
  * small batches in it. Those suffice: the number of calls triggers the JIT, and the profile comes
  * from the ahead-of-time cache. This happens once in a JVM's life.
  */
@@ -22,25 +22,34 @@ final class JitWarmup {
 
   private static final int BATCH = 8;
 
+  /** Enough that the small store is laid out as the real one will be, and so runs the same code. */
+  private static final int SAMPLE_BLOCKS = 2048;
+
   private static @Nullable JitWarmup instance;
 
-  private final TidStore store;
-  private final int firstBlock;
   private final long[] mostlyFound = new long[BATCH];
   private final long[] mostlyAbsent = new long[BATCH];
   private final long[] bitmaps = new long[BATCH];
   private final byte[] results = new byte[BATCH];
+  private final TidStoreBuilder builder = Catalog.provider("radix").newBuilder(Memory.offHeap());
+  private final int firstBlock;
+  private int lastBlock;
+  private @Nullable TidStore store;
   private int steps;
-  private long nextStep = System.nanoTime();
+  private long nextStep = System.nanoTime() + PAUSE_NANOS;
 
-  JitWarmup(Records loaded) {
-    TidStoreBuilder builder = Catalog.provider("radix").newBuilder(Memory.offHeap());
-    int lastBlock = loaded.repeatFirstFew(builder);
-    store = builder.seal();
+  private JitWarmup(Records loaded) {
     firstBlock = loaded.blockAt(0);
-    for (int i = 0; i < BATCH; i++) {
-      mostlyFound[i] = Tids.of(i % 2 == 0 ? firstBlock : lastBlock, i + 1);
-      mostlyAbsent[i] = Tids.of(lastBlock + i * 1000, i + 1);
+    lastBlock = loaded.feed(builder);
+  }
+
+  /** Adds a chunk to the small store, if that is being built. */
+  static void notice(Records loaded) {
+    if (instance != null && instance.store == null) {
+      int block = loaded.blockAt(0);
+      if (block > instance.lastBlock && block - instance.firstBlock < SAMPLE_BLOCKS) {
+        instance.lastBlock = loaded.feed(instance.builder);
+      }
     }
   }
 
@@ -55,7 +64,14 @@ final class JitWarmup {
     return instance.steps < STEPS;
   }
 
-  void step() {
+  private void step() {
+    if (store == null) {
+      store = builder.seal();
+      for (int i = 0; i < BATCH; i++) {
+        mostlyFound[i] = Tids.of(i % 2 == 0 ? firstBlock : lastBlock, i + 1);
+        mostlyAbsent[i] = Tids.of(lastBlock + (i + 1) * SAMPLE_BLOCKS, i + 1);
+      }
+    }
     for (int round = 0; round < ROUNDS_PER_STEP; round++) {
       store.markDead(mostlyFound, BATCH, results);
       store.markDead(mostlyAbsent, BATCH, results);

@@ -23,6 +23,7 @@ final class Records {
 
   private int length;
   private int loadedLength;
+  private int lastBlock;
 
   boolean isFull() {
     return length >= FULL;
@@ -73,21 +74,15 @@ final class Records {
   void load(long address, int chunkLength, TidStoreBuilder builder) {
     view(address, chunkLength).get(0, chars, 0, chunkLength);
     loadedLength = chunkLength;
-    for (int at = 0; at < chunkLength; ) {
-      at = loadSome(at, chunkLength, builder);
-    }
+    feed(builder);
   }
 
-  /**
-   * Feeds the start of the chunk that was last loaded to another builder. Returns its last block.
-   */
-  int repeatFirstFew(TidStoreBuilder builder) {
-    int end = loadSome(0, loadedLength, builder);
-    int last = 0;
-    for (int at = 0; at < end; at += HEADER + chars[at + 2]) {
-      last = blockAt(at);
+  /** Feeds the chunk that was last loaded to a builder, and returns its last block. */
+  int feed(TidStoreBuilder builder) {
+    for (int at = 0; at < loadedLength; ) {
+      at = loadSome(at, loadedLength, builder);
     }
-    return last;
+    return lastBlock;
   }
 
   int blockAt(int record) {
@@ -98,7 +93,8 @@ final class Records {
     int at = from;
     for (int i = 0; i < RECORDS_PER_CALL && at < end; i++) {
       int count = chars[at + 2];
-      builder.setBlockOffsets(blockAt(at), chars, at + HEADER, count);
+      lastBlock = blockAt(at);
+      builder.setBlockOffsets(lastBlock, chars, at + HEADER, count);
       at += HEADER + count;
     }
     return at;

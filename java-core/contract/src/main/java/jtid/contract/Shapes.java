@@ -16,6 +16,7 @@ final class Shapes {
     DENSE,
     ONE_RUN,
     RUNS,
+    FEW_SURVIVORS,
     WHOLE_PAGE
   }
 
@@ -117,6 +118,9 @@ final class Shapes {
           case DENSE -> random.ints(1 + Math.min(width, 5000) / 2, 1, width + 1);
           case ONE_RUN -> run(width, 300);
           case RUNS -> IntStream.range(0, 2 + random.nextInt(6)).flatMap(i -> run(width, 40));
+          case FEW_SURVIVORS ->
+              IntStream.rangeClosed(1, Math.min(width, 300))
+                  .filter(offset -> offset == 1 || random.nextInt(60) > 0);
           case WHOLE_PAGE -> IntStream.rangeClosed(1, width);
         };
     return new Block(number, offsets.sorted().distinct().toArray());

@@ -1,7 +1,10 @@
 package jtid.jmh;
 
 import java.util.concurrent.TimeUnit;
-import jtid.store.IndexBulkDeleteCallback;
+import jtid.store.Memory;
+import jtid.store.TidStore;
+import jtid.store.VectorLookups;
+import jtid.store.radix.RadixProvider;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
@@ -9,34 +12,38 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Would the Vector API speed up the radix store's in-order lookups? Times are per TID. */
+/** The radix store's two kernels for TIDs in order. Times are per TID. */
 @SuppressWarnings("NullAway.Init") // JMH calls setUp first.
 public class KernelBenchmark extends PatternBenchmark {
-  @Param({"shipped", "scalar", "vector"})
+  @Param({"scalar", "vector"})
   public String kernel;
 
-  private RadixImage image;
-  private IndexBulkDeleteCallback callback;
+  private TidStore store;
   private Probes probes;
 
   @Setup
   public void setUp() {
     Workload workload = new Workload(pattern, scale);
-    image = new RadixImage(workload);
-    callback = image.kernel(kernel);
+    store = workload.build(new RadixProvider(), Memory.offHeap());
+    if (kernel.equals("vector")) {
+      String chosen = ((VectorLookups) store).useVectorKernel();
+      if (!chosen.startsWith(kernel)) {
+        throw new IllegalStateException("the store uses the " + chosen);
+      }
+    }
     probes = new Probes(workload, Probes.COUNT, false);
   }
 
   @TearDown
   public void checkAndClose() {
-    probes.verify(callback);
-    image.close();
+    probes.verify(store);
+    store.close();
   }
 
   @Benchmark
   @OutputTimeUnit(TimeUnit.NANOSECONDS)
   @OperationsPerInvocation(Probes.COUNT)
   public long lookUpInOrder() {
-    return probes.run(callback);
+    return probes.run(store);
   }
 }

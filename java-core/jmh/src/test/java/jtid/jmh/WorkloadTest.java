@@ -4,7 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
-import java.util.List;
+import jtid.store.Memory;
+import jtid.store.TidStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -17,17 +18,15 @@ class WorkloadTest {
 
   @ParameterizedTest
   @MethodSource("patterns")
-  void everyKernelGivesThePatternsAnswers(String pattern) {
+  void theStoreGivesThePatternsAnswers(String pattern) {
     Workload workload = new Workload(pattern, 0.002);
-    try (RadixImage image = new RadixImage(workload)) {
+    try (TidStore store = workload.build(Workload.provider("radix"), Memory.offHeap())) {
       for (boolean shuffled : new boolean[] {false, true}) {
         long dead =
             Arrays.stream(workload.probes(20_011, shuffled)).filter(workload::isDead).count();
         Probes probes = new Probes(workload, 20_011, shuffled);
-        for (String kernel : List.of("shipped", "scalar", "vector")) {
-          probes.verify(image.kernel(kernel));
-          assertEquals(dead, probes.run(image.kernel(kernel)), kernel);
-        }
+        probes.verify(store);
+        assertEquals(dead, probes.run(store));
       }
     }
   }

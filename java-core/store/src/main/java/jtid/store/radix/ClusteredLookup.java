@@ -1,124 +1,64 @@
 package jtid.store.radix;
 
 import java.util.Arrays;
-import jtid.store.Tids;
 
 /**
- * Looks up TIDs that repeat their blocks. A stretch of one block shares one walk to its container,
- * and the container is unpacked once, so that the loop over the stretch is a few instructions on
- * arrays.
- *
- * <p>Each loop starts at {@code from}, stops at the first TID of another block, and returns where.
+ * Looks up TIDs that repeat their blocks. It unpacks a few neighbouring blocks into a window of
+ * bitmaps, so that the loop over their TIDs is a few instructions and doesn't branch between them.
  */
 final class ClusteredLookup {
-  /** Unpacking a longer container could cost more than a short stretch saves. */
-  private static final int MAX_UNPACKED_BYTES = 256;
+  private static final int WINDOW_BLOCKS = 16;
 
-  private static final int NARROW_WORDS = (Layout.MAX_NARROW_OFFSET + 1) / Long.SIZE;
-  private static final int OFFSET_WORDS = (Tids.MAX_OFFSET + 1) / Long.SIZE;
+  private final RangeReader reader;
 
-  private final Tree tree;
-  private final Image image;
+  /** The words of a block's bitmap that the store's highest offset needs. The others stay zero. */
+  private final int words;
 
-  /** A bit for each offset; all zero between stretches. */
-  private final long[] bits = new long[OFFSET_WORDS];
+  private final long[] window = new long[WINDOW_BLOCKS * ScalarKernel.BLOCK_WORDS];
+  private long firstBlock;
+  private int blocks;
+  private boolean windowHasTids;
 
-  private int dead;
+  ScalarKernel kernel = new ScalarKernel();
 
-  ClusteredLookup(Tree tree) {
-    this.tree = tree;
-    image = tree.image;
+  ClusteredLookup(Contents contents) {
+    reader = new RangeReader(contents);
+    words = contents.highestOffset / Long.SIZE + 1;
+  }
+
+  /** Returns how many TIDs must share a block to repay unpacking it. */
+  int minStretch() {
+    return Math.max(4, words / 16);
   }
 
   int markDead(long[] tids, int count, byte[] results) {
-    Arrays.fill(results, 0, count, (byte) 0);
-    dead = 0;
+    kernel.dead = 0;
+    // A batch that jumps back and forth must not unpack a whole window for each jump.
+    int budget = count;
     for (int from = 0; from < count; ) {
-      from = lookUpStretch(tree.container(tids[from] >>> 16), tids, from, count, results);
-    }
-    return dead;
-  }
-
-  private int lookUpStretch(long container, long[] tids, int from, int count, byte[] results) {
-    if (!Layout.exists(container)) {
-      return skip(tids, from, count);
-    }
-    int kind = Layout.kind(container);
-    long at = Layout.containerAddress(container);
-    int bytes = Layout.containerBytes(container);
-    if (kind == Layout.RUN || kind == Layout.WIDE_RUN) {
-      long head = image.word(at);
-      return inRun(
-          Containers.runFirst(head, bytes),
-          Containers.runLast(head, bytes),
-          tids,
-          from,
-          count,
-          results);
-    }
-    if (kind == Layout.WIDE_ARRAY || bytes > MAX_UNPACKED_BYTES) {
-      return inPackedContainer(container, tids, from, count, results);
-    }
-    int words = kind == Layout.BITMAP ? Math.ceilDiv(bytes, Long.BYTES) : NARROW_WORDS;
-    ContainerBitmap.write(image, container, bits, 0, words);
-    int to = inBits(tids, from, count, results);
-    for (int word = 0; word < words; word++) {
-      bits[word] = 0;
-    }
-    return to;
-  }
-
-  private static int skip(long[] tids, int from, int count) {
-    long first = tids[from];
-    int i = from;
-    while (i < count && (tids[i] ^ first) >>> 16 == 0) {
-      i++;
-    }
-    return i;
-  }
-
-  private int inBits(long[] tids, int from, int count, byte[] results) {
-    long[] container = bits;
-    long block = tids[from] & ~Tids.MAX_OFFSET;
-    int found = 0;
-    int i = from;
-    for (; i < count; i++) {
-      long offset = tids[i] ^ block;
-      if (offset >>> 16 != 0) {
-        break;
+      long block = tids[from] >>> 16;
+      long toLast = (tids[count - 1] >>> 16) - block;
+      boolean looksAscending = toLast >= 0 && toLast <= Math.min((count - from) / 2, budget);
+      int wanted = looksAscending ? Math.min((int) toLast + 1, WINDOW_BLOCKS) : 1;
+      budget -= wanted;
+      if (block < firstBlock || block + wanted > firstBlock + blocks) {
+        unpack(block, wanted);
       }
-      int result = (int) (container[((int) offset >>> 6) & (container.length - 1)] >>> offset) & 1;
-      results[i] = (byte) result;
-      found += result;
+      from =
+          windowHasTids
+              ? kernel.lookUp(window, firstBlock << 16, blocks, tids, from, count, results)
+              : kernel.skip(firstBlock << 16, blocks, tids, from, count, results);
     }
-    dead += found;
-    return i;
+    return kernel.dead;
   }
 
-  private int inRun(int first, int last, long[] tids, int from, int count, byte[] results) {
-    long block = tids[from] & ~Tids.MAX_OFFSET;
-    int found = 0;
-    int i = from;
-    for (; i < count; i++) {
-      long offset = tids[i] ^ block;
-      if (offset >>> 16 != 0) {
-        break;
-      }
-      int result = Containers.inRun(first, last, (int) offset);
-      results[i] = (byte) result;
-      found += result;
+  private void unpack(long first, int count) {
+    int stale = windowHasTids ? blocks : 0;
+    for (int i = 0; i < stale; i++) {
+      Arrays.fill(window, i * ScalarKernel.BLOCK_WORDS, i * ScalarKernel.BLOCK_WORDS + words, 0);
     }
-    dead += found;
-    return i;
-  }
-
-  private int inPackedContainer(long container, long[] tids, int from, int count, byte[] results) {
-    int to = skip(tids, from, count);
-    for (int i = from; i < to; i++) {
-      int result = Containers.test(image, container, Tids.offset(tids[i]));
-      results[i] = (byte) result;
-      dead += result;
-    }
-    return to;
+    firstBlock = first;
+    blocks = count;
+    windowHasTids = reader.addBitmaps(first, count, words, ScalarKernel.BLOCK_WORDS, window);
   }
 }

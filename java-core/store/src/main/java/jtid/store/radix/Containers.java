@@ -28,7 +28,7 @@ final class Containers {
 
   private static int testAnyContainer(Image image, long container, int offset) {
     int kind = Layout.kind(container);
-    long at = Layout.containerAddress(container);
+    long at = Layout.address(container);
     int bytes = Layout.containerBytes(container);
     if (kind == Layout.BITMAP) {
       return inBitmap(image, at, bytes, offset);
@@ -44,9 +44,10 @@ final class Containers {
   }
 
   static int inBitmap(Image image, long at, int bytes, int offset) {
-    int index = offset >>> 3;
+    int bit = Layout.offsetIndex(offset);
+    int index = bit >>> 3;
     int inside = (index - bytes) >> 31;
-    return (int) image.word(at + (index & inside)) >>> (offset & 7) & inside & 1;
+    return (int) image.word(at + (index & inside)) >>> (bit & 7) & inside & 1;
   }
 
   static int runFirst(long head, int bytes) {

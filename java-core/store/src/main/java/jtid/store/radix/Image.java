@@ -4,54 +4,39 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds-checked reads of a sealed store's bytes. Wherever a buffer can span them, they go through
  * one: a segment's own accessors are as fast in the end, but a new JVM must first generate classes
  * for them, and compiles them slowly.
+ *
+ * <p>The two ways are a branch, not subclasses. The JIT sometimes has no type profile for a call,
+ * and a read that it then fails to inline halves the speed of a lookup loop.
  */
-abstract sealed class Image {
+final class Image {
   final long bytes;
+  private final MemorySegment segment;
+  private final @Nullable ByteBuffer buffer;
 
-  private Image(long bytes) {
-    this.bytes = bytes;
-  }
-
-  static Image of(MemorySegment segment) {
-    boolean fitsBuffer = segment.isNative() && segment.byteSize() <= Integer.MAX_VALUE - Long.BYTES;
-    return fitsBuffer ? new Buffered(segment) : new Large(segment);
+  Image(MemorySegment segment) {
+    this.segment = segment;
+    bytes = segment.byteSize();
+    boolean fitsBuffer = segment.isNative() && bytes <= Integer.MAX_VALUE - Long.BYTES;
+    buffer = fitsBuffer ? segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN) : null;
   }
 
   /** Reads eight bytes, at any alignment. Bits above {@link Layout#ADDRESS_BITS} are ignored. */
-  abstract long word(long at);
-
-  private static final class Buffered extends Image {
-    private final ByteBuffer buffer;
-
-    Buffered(MemorySegment segment) {
-      super(segment.byteSize());
-      buffer = segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-    }
-
-    @Override
-    long word(long at) {
-      return buffer.getLong((int) at);
-    }
+  long word(long at) {
+    return buffer != null ? buffer.getLong((int) at) : Large.word(segment, at);
   }
 
-  private static final class Large extends Image {
+  /** A class of its own, so that its layout is made only when it is needed. */
+  private static final class Large {
     private static final ValueLayout.OfLong WORD =
         ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
-    private final MemorySegment segment;
-
-    Large(MemorySegment segment) {
-      super(segment.byteSize());
-      this.segment = segment;
-    }
-
-    @Override
-    long word(long at) {
+    static long word(MemorySegment segment, long at) {
       return segment.get(WORD, at & ((1L << Layout.ADDRESS_BITS) - 1));
     }
   }

@@ -1,58 +1,66 @@
 package jtid.store.radix;
 
-import static jtid.store.radix.Layout.ARRAY;
-import static jtid.store.radix.Layout.BITMAP;
 import static jtid.store.radix.Layout.FANOUT;
 import static jtid.store.radix.Layout.MAX_ARRAY;
-import static jtid.store.radix.Layout.RUN;
-import static jtid.store.radix.Layout.WIDE_ARRAY;
-import static jtid.store.radix.Layout.WIDE_RUN;
+import static jtid.store.radix.Layout.NODE_BYTES;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Holds the blocks of one leaf until all are known and the smallest container kind can be chosen.
+ * Holds the blocks of one leaf until its form is chosen, and knows what each form would take. A
+ * block's rank is its place among those that were added.
  */
 final class PendingLeaf {
-  /** A long run is checked by one comparison with these. */
-  private static final char[] CONSECUTIVE = new char[1200];
+  /** A block with fewer TIDs is never worth a container among listed neighbours. */
+  private static final int FEW_TIDS = 6;
 
-  static {
-    for (char offset = 0; offset < CONSECUTIVE.length; offset++) {
-      CONSECUTIVE[offset] = offset;
-    }
-  }
+  /** Pure runs are looked up faster in containers, unless they hardly differ from a full leaf. */
+  private static final int MOST_ENTRIES_FOR_RUNS = 4;
 
   /**
-   * The containers as bitmaps: word 0 of each of the 64 containers, then word 1 of each, and so on.
-   * A container's word for an offset is therefore at {@code (offset & -64) + container}. The length
-   * is a power of two.
+   * The blocks as bitmaps from offset 1: word 0 of each of the 64 ranks, then word 1 of each, and
+   * so on. The word for bit n is therefore at {@code (n & -64) + rank}. The length is a power of
+   * two.
    */
-  private long[] bits = new long[8 * FANOUT];
+  long[] bits = new long[FANOUT];
 
-  /**
-   * The containers once more, as array containers. One that is too long for that runs into the
-   * next.
-   */
-  private byte[] lowBytes = new byte[0];
+  /** The blocks once more, as array containers. Those of longer blocks are garbage. */
+  private final byte[] lowBytes = new byte[FANOUT * MAX_ARRAY];
 
-  private ByteBuffer lowWords = ByteBuffer.wrap(lowBytes);
+  final ByteBuffer arrays = ByteBuffer.wrap(lowBytes).order(ByteOrder.LITTLE_ENDIAN);
 
-  /** Each container's first offset, with its last in the upper half. */
+  /** By rank, the block's first offset, with its last in the upper half. */
   private final int[] ends = new int[FANOUT];
 
-  private long mask;
-  private int containers;
-  private int highestOffset;
-  private int longestContainer;
+  int key;
+  long mask;
+  int blocks;
+  int highestOffset;
+  int longestBlock;
+  private int tids;
 
-  /** Zero while every container is one run of consecutive offsets. */
-  private int gaps;
+  /** Zero while every block is one run of consecutive offsets. */
+  int gaps;
 
-  long mask() {
-    return mask;
+  /** The blocks that get a container in the form {@link LeafForm#RUNS}. */
+  long runBlocks;
+
+  private int entriesSavedByRuns;
+
+  /** The blocks that get a container in the form {@link LeafForm#BITMAPS}. */
+  long denseBlocks;
+
+  int highestDenseOffset;
+  private int denseTids;
+
+  int firstOffset(int rank) {
+    return ends[rank] & 0xFFFF;
+  }
+
+  int lastOffset(int rank) {
+    return ends[rank] >>> 16;
   }
 
   /** Returns false, and adds nothing, unless the offsets ascend strictly from at least 1. */
@@ -60,169 +68,180 @@ final class PendingLeaf {
     int first = offsets[from];
     int last = offsets[from + count - 1];
     int missing = last - first + 1 - count;
-    if (last >= bits.length) {
-      bits = Arrays.copyOf(bits, 2 * Integer.highestOneBit(last));
-    }
-    if (FANOUT * MAX_ARRAY + count > lowBytes.length) {
-      lowBytes = Arrays.copyOf(lowBytes, FANOUT * MAX_ARRAY + 2 * count + Byte.MAX_VALUE);
-      lowWords = ByteBuffer.wrap(lowBytes).order(ByteOrder.LITTLE_ENDIAN);
+    if (last > bits.length) {
+      bits = Arrays.copyOf(bits, 2 * Integer.highestOneBit(last - 1));
     }
     boolean valid;
-    if (count > MAX_ARRAY && missing == 0 && last < CONSECUTIVE.length) {
-      valid = first > 0 && Arrays.equals(offsets, from, from + count, CONSECUTIVE, first, last + 1);
-      setRun(first, last);
+    if (count <= MAX_ARRAY) {
+      valid = setFewOffsets(offsets, from, count, last);
+    } else if (missing == 0 && last <= Consecutive.MAX_OFFSET) {
+      valid = first > 0 && Consecutive.matches(offsets, from, first, count);
+      setRun(Math.max(first - 1, 0), last - 1);
     } else {
-      valid = setOffsets(offsets, from, count, last);
+      valid = setOffsets(offsets, from, count);
     }
     if (!valid) {
-      for (int at = containers; at < bits.length; at += FANOUT) {
+      for (int at = blocks; at < bits.length; at += FANOUT) {
         bits[at] = 0;
       }
       return false;
     }
-    ends[containers++] = last << 16 | first;
+    ends[blocks++] = last << 16 | first;
     mask |= 1L << block;
     highestOffset = Math.max(highestOffset, last);
-    longestContainer = Math.max(longestContainer, count);
+    longestBlock = Math.max(longestBlock, count);
+    tids += count;
     gaps |= missing;
+    if (count >= FEW_TIDS) {
+      classify(block, count, missing, last);
+    }
     return true;
   }
 
-  /** Keeps each word in a register: reading it back would wait for the write before. */
-  private boolean setOffsets(char[] offsets, int from, int count, int last) {
-    int list = containers * MAX_ARRAY;
+  /** A block must save several times a container's size, which no block does by mere chance. */
+  private void classify(int block, int count, int missing, int last) {
+    if (count >= 2 * missing + FEW_TIDS) {
+      runBlocks |= 1L << block;
+      entriesSavedByRuns += count - missing;
+    }
+    if (count >= last / 4 + FEW_TIDS) {
+      denseBlocks |= 1L << block;
+      denseTids += count;
+      highestDenseOffset = Math.max(highestDenseOffset, last);
+    }
+  }
+
+  private boolean setFewOffsets(char[] offsets, int from, int count, int last) {
+    int array = blocks * MAX_ARRAY;
     long padding = (last & 0xFF) * Containers.LOW_BITS;
-    lowWords.putLong(list, padding).putLong(list + Long.BYTES, padding);
+    arrays.putLong(array, padding).putLong(array + Long.BYTES, padding);
     int previous = 0;
+    int disorder = 0;
+    int i = 0;
+    do {
+      int offset = offsets[from + i];
+      disorder |= offset - previous - 1;
+      bits[placeOf(offset - 1)] |= 1L << (offset - 1);
+      lowBytes[array + i] = (byte) offset;
+      previous = offset;
+    } while (++i < count);
+    return disorder >= 0;
+  }
+
+  /** Keeps each word in a register: reading it back would wait for the write before. */
+  private boolean setOffsets(char[] offsets, int from, int count) {
+    int previous = -1;
     int wordEnd = Long.SIZE;
     long word = 0;
     for (int i = 0; i < count; i++) {
-      int offset = offsets[from + i];
-      if (offset <= previous) {
+      int bit = offsets[from + i] - 1;
+      if (bit <= previous) {
         return false;
       }
-      if (offset >= wordEnd) {
-        bits[placeOf(previous)] = word;
-        wordEnd = (offset & -Long.SIZE) + Long.SIZE;
+      if (bit >= wordEnd) {
+        bits[placeOf(wordEnd - 1)] = word;
+        wordEnd = (bit & -Long.SIZE) + Long.SIZE;
         word = 0;
       }
-      word |= 1L << offset;
-      lowBytes[list + i] = (byte) offset;
-      previous = offset;
+      word |= 1L << bit;
+      previous = bit;
     }
     bits[placeOf(previous)] = word;
     return true;
   }
 
-  /**
-   * An offset that is out of order may be too large, but it too must stay within the new container.
-   */
-  private int placeOf(int offset) {
-    return ((offset & -Long.SIZE) + containers) & (bits.length - 1);
+  /** An offset that is out of order may be too large, but it too must stay within the new rank. */
+  private int placeOf(int bit) {
+    return ((bit & -Long.SIZE) + blocks) & (bits.length - 1);
   }
 
-  private void setRun(int first, int last) {
-    for (int base = first & -Long.SIZE; base <= last; base += Long.SIZE) {
-      bits[base + containers] = -1;
+  private void setRun(int firstBit, int lastBit) {
+    for (int base = firstBit & -Long.SIZE; base <= lastBit; base += Long.SIZE) {
+      bits[base + blocks] = Layout.between(Math.max(firstBit, base), lastBit);
     }
-    bits[placeOf(first)] &= -1L << first;
-    bits[placeOf(last)] &= -1L >>> ~last;
   }
 
-  /** Appends the containers to the image, empties this leaf, and returns its word. */
-  long flushTo(Staging image) {
-    int kind = chooseKind();
-    int containerBytes = containerBytes(kind);
-    long address = image.size();
-    int at = image.extend(containers * containerBytes);
-    if (kind == BITMAP) {
-      // A container's last word may run into the next container, whose first word must be written
-      // later.
-      for (int base = highestOffset & -Long.SIZE; base >= 0; base -= Long.SIZE) {
-        moveWords(base, image.buffer(), at + base / Byte.SIZE, containerBytes);
-      }
-    } else {
-      if (kind == ARRAY) {
-        writeArrays(image.buffer(), at, containerBytes);
-      } else if (kind == WIDE_ARRAY) {
-        writeWideArrays(image.buffer(), at, containerBytes);
-      } else {
-        writeRuns(image.buffer(), at, containerBytes);
-      }
-      clearBits();
-    }
-    mask = 0;
-    containers = 0;
-    highestOffset = 0;
-    longestContainer = 0;
-    gaps = 0;
-    return Layout.leafWord(address, containerBytes, kind) | Layout.EXISTS;
-  }
-
-  private int chooseKind() {
-    boolean narrow = highestOffset <= Layout.MAX_NARROW_OFFSET;
-    if (gaps == 0 && longestContainer > 1) {
-      return narrow ? RUN : WIDE_RUN;
-    }
-    // A bitmap is the fastest to test, and a mix of kinds costs mispredicted branches, so an array
-    // must be less than half its size.
-    int array = narrow && longestContainer <= MAX_ARRAY ? ARRAY : WIDE_ARRAY;
-    return 2 * containerBytes(array) < containerBytes(BITMAP) ? array : BITMAP;
-  }
-
-  private int containerBytes(int kind) {
-    return switch (kind) {
-      case BITMAP -> highestOffset / Byte.SIZE + 1;
-      case RUN -> 2;
-      case ARRAY -> longestContainer;
-      case WIDE_RUN -> 2 * Character.BYTES;
-      default -> longestContainer * Character.BYTES;
+  /** Returns the bytes that a form takes beside the list, its node included. */
+  int bytes(LeafForm form) {
+    return switch (form) {
+      case CONTAINERS -> NODE_BYTES + blocks * ContainerWriter.containerBytes(this);
+      case RUNS -> NODE_BYTES + Long.bitCount(runBlocks) * ContainerWriter.runBytes(this);
+      case BITMAPS ->
+          NODE_BYTES + Long.bitCount(denseBlocks) * ContainerWriter.bitmapBytes(highestDenseOffset);
+      case LISTED, FULL -> 0;
     };
   }
 
-  private void moveWords(int base, ByteBuffer target, int at, int containerBytes) {
-    for (int container = 0; container < containers; container++) {
-      target.putLong(at + container * containerBytes, bits[base + container]);
-      bits[base + container] = 0;
-    }
+  /** Returns how many list entries a form needs. */
+  int entries(LeafForm form) {
+    return switch (form) {
+      case CONTAINERS -> 0;
+      case LISTED -> tids;
+      case RUNS -> tids - entriesSavedByRuns;
+      case BITMAPS -> tids - denseTids;
+      case FULL -> FANOUT * highestOffset - tids;
+    };
   }
 
-  private void writeRuns(ByteBuffer target, int at, int containerBytes) {
-    for (int container = 0; container < containers; container++) {
-      long run =
-          ((long) (ends[container] >>> 16) << (4 * containerBytes)) | (ends[container] & 0xFFFF);
-      target.putLong(at + container * containerBytes, run);
+  /** Takes the last offset of the group's full leaves. */
+  LeafForm smallestForm(int fullOffset) {
+    LeafForm best = LeafForm.LISTED;
+    if (longestBlock >= FEW_TIDS) {
+      best = runBlocks == 0 ? best : smaller(best, LeafForm.RUNS);
+      best = denseBlocks == 0 ? best : smaller(best, LeafForm.BITMAPS);
     }
+    if (mask == -1
+        && highestOffset == fullOffset
+        && (gaps != 0 || entries(LeafForm.FULL) <= MOST_ENTRIES_FOR_RUNS)) {
+      best = smaller(best, LeafForm.FULL);
+    }
+    return smaller(LeafForm.CONTAINERS, best);
   }
 
-  private void writeArrays(ByteBuffer target, int at, int containerBytes) {
-    int tail = Math.max(containerBytes - Long.BYTES, 0);
-    for (int container = 0; container < containers; container++) {
-      target.putLong(at + container * containerBytes, lowWords.getLong(container * MAX_ARRAY));
-      target.putLong(
-          at + container * containerBytes + tail, lowWords.getLong(container * MAX_ARRAY + tail));
-    }
+  /** An entry takes one to two and a half bytes, depending on the rest of the list. */
+  private LeafForm smaller(LeafForm preferred, LeafForm other) {
+    int byteDifference = bytes(other) - bytes(preferred);
+    return 2 * byteDifference + 3 * (entries(other) - entries(preferred)) < 0 ? other : preferred;
   }
 
-  private void writeWideArrays(ByteBuffer target, int at, int containerBytes) {
-    for (int container = 0; container < containers; container++) {
-      int last = ends[container] >>> 16;
-      int next = at + container * containerBytes;
-      for (int base = ends[container] & 0xFFFF & -Long.SIZE; base <= last; base += Long.SIZE) {
-        for (long word = bits[base + container]; word != 0; word &= word - 1) {
-          target.putChar(next, (char) (base + Long.numberOfTrailingZeros(word)));
-          next += Character.BYTES;
-        }
+  /** Adds the entries that a form needs, and returns the blocks that have any. */
+  long addEntriesTo(ListWriter list, LeafForm form) {
+    long listed = 0;
+    long skipped = form == LeafForm.BITMAPS ? denseBlocks : 0;
+    long inverted = form == LeafForm.FULL ? mask : form == LeafForm.RUNS ? runBlocks : 0;
+    int rank = 0;
+    for (long left = mask; left != 0; left &= left - 1, rank++) {
+      int place = Long.numberOfTrailingZeros(left);
+      if ((skipped >>> place & 1) != 0) {
+        continue;
       }
-      for (; next < at + (container + 1) * containerBytes; next += Character.BYTES) {
-        target.putChar(next, (char) last);
+      int firstBit = (form == LeafForm.FULL ? 1 : firstOffset(rank)) - 1;
+      int lastBit = (form == LeafForm.FULL ? highestOffset : lastOffset(rank)) - 1;
+      long flip = -(inverted >>> place & 1);
+      int before = list.count();
+      for (int base = firstBit & -Long.SIZE; base <= lastBit; base += Long.SIZE) {
+        long word = (bits[base + rank] ^ flip) & Layout.between(Math.max(firstBit, base), lastBit);
+        list.add(key << Layout.LEVEL_BITS | place, base, word);
       }
+      listed |= (long) ((before - list.count()) >>> 31) << place;
     }
+    return listed;
   }
 
-  private void clearBits() {
-    for (int base = 0; base <= highestOffset; base += Long.SIZE) {
-      Arrays.fill(bits, base, base + containers, 0);
+  void clear() {
+    for (int base = 0; base < highestOffset; base += Long.SIZE) {
+      Arrays.fill(bits, base, base + blocks, 0);
     }
+    mask = 0;
+    blocks = 0;
+    highestOffset = 0;
+    longestBlock = 0;
+    tids = 0;
+    gaps = 0;
+    runBlocks = 0;
+    entriesSavedByRuns = 0;
+    denseBlocks = 0;
+    highestDenseOffset = 0;
+    denseTids = 0;
   }
 }

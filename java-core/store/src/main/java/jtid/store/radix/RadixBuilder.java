@@ -1,28 +1,21 @@
 package jtid.store.radix;
 
 import jtid.store.AnyOrderBuilder;
-import jtid.store.Appender;
 import jtid.store.Memory;
 import jtid.store.TidStore;
 import jtid.store.Tids;
 
-/**
- * Writes each leaf's containers as soon as a later leaf begins, and the tree above them when
- * sealed.
- */
+/** Writes each group as soon as a later one begins, and the trees above them when sealed. */
 final class RadixBuilder implements AnyOrderBuilder.Ascending {
-  private final Appender image;
-  private final Staging staged;
-  private final TreeWriter tree;
-  private final PendingLeaf leaf = new PendingLeaf();
-  private int leafKey;
+  private final ImageWriter image;
+  private final PendingGroup group;
+  private PendingLeaf leaf;
   private long tids;
 
   RadixBuilder(Memory memory) {
-    image = new Appender(memory);
-    staged = new Staging(image);
-    staged.add(0);
-    tree = new TreeWriter(memory, staged);
+    image = new ImageWriter(memory);
+    group = new PendingGroup(image);
+    leaf = group.startLeaf(0);
   }
 
   @Override
@@ -33,11 +26,10 @@ final class RadixBuilder implements AnyOrderBuilder.Ascending {
   @Override
   public void checkAndAppend(int block, char[] offsets, int from, int count) {
     int key = block >>> Layout.LEVEL_BITS;
-    if (key != leafKey) {
+    if (key != leaf.key) {
       // A finished leaf can't be taken back.
       Tids.checkOffsets(offsets, from, count);
-      flushLeaf();
-      leafKey = key;
+      leaf = group.startLeaf(key);
     }
     if (!leaf.add(block, offsets, from, count)) {
       throw new IllegalArgumentException("offsets must be at least 1 and strictly ascending");
@@ -45,29 +37,19 @@ final class RadixBuilder implements AnyOrderBuilder.Ascending {
     tids += count;
   }
 
-  private void flushLeaf() {
-    long mask = leaf.mask();
-    if (mask != 0) {
-      tree.addLeaf(leafKey, mask, leaf.flushTo(staged));
-    }
-  }
-
   @Override
   public long memoryBytes() {
-    return image.capacity() + tree.memoryBytes();
+    return image.memoryBytes();
   }
 
   @Override
   public TidStore seal() {
-    flushLeaf();
-    tree.write(tids);
-    tree.close();
-    return new RadixStore(image.trim(), image);
+    group.finish();
+    return image.seal(tids, group.highestOffset());
   }
 
   @Override
   public void close() {
-    tree.close();
     image.close();
   }
 }

@@ -1,45 +1,67 @@
 package jtid.store.radix;
 
+import static jtid.store.radix.Layout.FANOUT;
 import static jtid.store.radix.Layout.LEVEL_BITS;
-import static jtid.store.radix.Layout.NODE_BYTES;
 
 import jtid.store.BlockCursor;
+import jtid.store.Tids;
 
-/** Walks the tree depth first. */
+/** Merges the blocks that have containers, those of full leaves, and the lists' entries. */
 final class RadixCursor implements BlockCursor {
+  /** Sorts after every block. */
+  private static final long END = ListReader.END >>> 16;
+
   private final RadixStore store;
-  private final Tree tree;
+  private final Image image;
+  private int block;
 
-  // Per level, for the node being walked: its key, its unvisited children, and the next one's
-  // place.
-  private final int[] keys;
-  private final long[] unvisited;
-  private final long[] nextChild;
-
-  private int nextRootNode;
-
+  private final NodeCursor leaves;
+  private long unvisitedBlocks;
   private int kind;
   private int containerBytes;
   private long nextContainer;
-  private int block;
+  private long nextContainerBlock;
 
-  RadixCursor(RadixStore store, Tree tree) {
+  private final NodeCursor groupsOfFullLeaves;
+  private long unvisitedFullLeaves;
+  private long nextFullBlock;
+
+  private final NodeCursor groupsOfLists;
+  private final ListReader list;
+  private long nextEntry;
+
+  RadixCursor(RadixStore store) {
     this.store = store;
-    this.tree = tree;
-    keys = new int[tree.depth + 1];
-    unvisited = new long[tree.depth + 1];
-    nextChild = new long[tree.depth + 1];
+    image = store.contents.image;
+    leaves = new NodeCursor(store.contents.leaves);
+    groupsOfFullLeaves = new NodeCursor(store.contents.groups);
+    groupsOfLists = new NodeCursor(store.contents.groups);
+    list = new ListReader(image);
+    advanceLeaf();
+    advanceFullLeaf();
+    advanceGroup();
   }
 
   @Override
   public int next(char[] offsets, int from) {
     store.checkOpen();
-    if (unvisited[0] == 0 && !nextLeaf()) {
+    long next = Math.min(Math.min(nextContainerBlock, nextFullBlock), nextEntry >>> 16);
+    if (next == END) {
       return 0;
     }
-    block = takeChildKey(0);
-    int end = decodeContainer(nextContainer, offsets, from);
-    nextContainer += containerBytes;
+    block = (int) next;
+    int end;
+    if (next == nextContainerBlock) {
+      end = decodeContainer(next, offsets, from);
+      advanceContainer();
+    } else if (next == nextFullBlock) {
+      end = decodeRun(next, 1, Lists.fullOffset(groupsOfFullLeaves.word()), offsets, from);
+      if (++nextFullBlock % FANOUT == 0) {
+        advanceFullLeaf();
+      }
+    } else {
+      end = decodeEntries(next, offsets, from);
+    }
     return end - from;
   }
 
@@ -48,59 +70,86 @@ final class RadixCursor implements BlockCursor {
     return block;
   }
 
-  private boolean nextLeaf() {
-    if (!nextNode(0)) {
-      return false;
+  private void advanceContainer() {
+    unvisitedBlocks &= unvisitedBlocks - 1;
+    nextContainer += containerBytes;
+    nextContainerBlock = nextContainerBlock & -FANOUT | Long.numberOfTrailingZeros(unvisitedBlocks);
+    if (unvisitedBlocks == 0) {
+      advanceLeaf();
     }
-    long word = nextChild[0];
-    kind = Layout.kind(word);
-    containerBytes = Layout.containerBytes(word);
-    nextContainer = Layout.containerAddress(word);
-    return true;
   }
 
-  /** Moves on to the next node of a level that has children, if there is one. */
-  private boolean nextNode(int level) {
-    while (unvisited[level] == 0) {
-      long node;
-      if (level == tree.depth) {
-        if (nextRootNode == tree.rootNodes) {
-          return false;
-        }
-        keys[level] = tree.firstKey + nextRootNode;
-        node = tree.root + (long) nextRootNode++ * NODE_BYTES;
-      } else {
-        if (!nextNode(level + 1)) {
-          return false;
-        }
-        keys[level] = takeChildKey(level + 1);
-        node = nextChild[level + 1];
-        nextChild[level + 1] += NODE_BYTES;
+  private void advanceLeaf() {
+    if (!leaves.next()) {
+      nextContainerBlock = END;
+      return;
+    }
+    unvisitedBlocks = leaves.mask();
+    kind = Layout.kind(leaves.word());
+    containerBytes = Layout.containerBytes(leaves.word());
+    nextContainer = Layout.address(leaves.word());
+    nextContainerBlock = leaves.firstIndex() + Long.numberOfTrailingZeros(unvisitedBlocks);
+  }
+
+  private void advanceFullLeaf() {
+    while (unvisitedFullLeaves == 0) {
+      if (!groupsOfFullLeaves.next()) {
+        nextFullBlock = END;
+        return;
       }
-      unvisited[level] = tree.mask(node);
-      nextChild[level] = tree.word(node);
+      unvisitedFullLeaves = groupsOfFullLeaves.mask();
     }
-    return true;
+    long leaf = groupsOfFullLeaves.firstIndex() + Long.numberOfTrailingZeros(unvisitedFullLeaves);
+    unvisitedFullLeaves &= unvisitedFullLeaves - 1;
+    nextFullBlock = leaf << LEVEL_BITS;
   }
 
-  private int takeChildKey(int level) {
-    long mask = unvisited[level];
-    unvisited[level] = mask & mask - 1;
-    return keys[level] << LEVEL_BITS | Long.numberOfTrailingZeros(mask);
+  /** Returns the offset of the entry that it has passed. */
+  private int takeEntry() {
+    int offset = Tids.offset(nextEntry);
+    nextEntry = list.next();
+    if (nextEntry == ListReader.END) {
+      advanceGroup();
+    }
+    return offset;
   }
 
-  private int decodeContainer(long at, char[] offsets, int from) {
+  private void advanceGroup() {
+    nextEntry = ListReader.END;
+    while (nextEntry == ListReader.END && groupsOfLists.next()) {
+      list.open(groupsOfLists.word(), groupsOfLists.firstIndex() << LEVEL_BITS, END);
+      nextEntry = list.next();
+    }
+  }
+
+  private int decodeContainer(long number, char[] offsets, int from) {
     if (kind == Layout.BITMAP) {
-      return decodeBitmap(at, offsets, from);
+      return decodeBitmap(nextContainer, offsets, from);
     }
-    if (kind == Layout.ARRAY || kind == Layout.WIDE_ARRAY) {
-      return decodeArray(at, offsets, from);
+    if (!Layout.isRun(kind)) {
+      return decodeArray(nextContainer, offsets, from);
     }
-    long head = tree.image.word(at);
+    long head = image.word(nextContainer);
+    int first = Containers.runFirst(head, containerBytes);
+    return decodeRun(number, first, Containers.runLast(head, containerBytes), offsets, from);
+  }
+
+  /** Leaves out the block's list entries, which all lie inside the run. */
+  private int decodeRun(long number, int first, int last, char[] offsets, int from) {
     int end = from;
-    int last = Containers.runLast(head, containerBytes);
-    for (int offset = Containers.runFirst(head, containerBytes); offset <= last; offset++) {
-      offsets[end++] = (char) offset;
+    int start = first;
+    while (nextEntry >>> 16 == number) {
+      int survivor = takeEntry();
+      end = Consecutive.write(start, survivor - 1, offsets, end);
+      start = survivor + 1;
+    }
+    return Consecutive.write(start, last, offsets, end);
+  }
+
+  private int decodeEntries(long number, char[] offsets, int from) {
+    int end = from;
+    while (nextEntry >>> 16 == number) {
+      offsets[end++] = (char) takeEntry();
     }
     return end;
   }
@@ -109,10 +158,10 @@ final class RadixCursor implements BlockCursor {
     int end = from;
     int start = 0;
     do {
-      long bits = tree.image.word(at + start);
+      long bits = image.word(at + start);
       bits &= -1L >>> (Byte.SIZE * Math.max(start + Long.BYTES - containerBytes, 0));
-      for (; bits != 0; bits &= bits - 1) {
-        offsets[end++] = (char) (start * Byte.SIZE + Long.numberOfTrailingZeros(bits));
+      for (int base = start * Byte.SIZE + 1; bits != 0; bits &= bits - 1) {
+        offsets[end++] = (char) (base + Long.numberOfTrailingZeros(bits));
       }
       start += Long.BYTES;
     } while (start < containerBytes);
@@ -126,7 +175,7 @@ final class RadixCursor implements BlockCursor {
     int end = from;
     int previous = 0;
     for (int i = 0; i < containerBytes; i += width) {
-      int offset = (int) tree.image.word(at + i) & offsetMask;
+      int offset = (int) image.word(at + i) & offsetMask;
       offsets[end] = (char) offset;
       end += (previous - offset) >>> 31;
       previous = offset;

@@ -20,7 +20,7 @@ public final class RadixProvider implements TidStoreProvider {
 
   @Override
   public String description() {
-    return "a radix tree with 64 blocks to a leaf and bitmap, array or run containers";
+    return "a radix tree of bitmap, array and run containers, with lists of exceptions";
   }
 
   @Override

@@ -1,174 +1,110 @@
 package jtid.store.radix;
 
-import jtid.store.Tids;
+import java.util.Arrays;
 
 /**
- * Looks up TIDs of unrelated blocks. It works out all their addresses first and reads them
- * afterwards: that loop is short and its turns are independent, so their cache misses overlap.
+ * Looks up TIDs of unrelated blocks in one part of a store: its containers, its full leaves or its
+ * lists. The store's answer is the exclusive or of the three.
  *
- * <p>The loops take every container for one of the store's commonest kind, and so neither branch
- * nor call. They mark the places of other containers, whose TIDs are looked up again at the end. A
- * TID without a container gets the place 0, where the image holds zeroes.
+ * <p>A quick test first drops the TIDs that the part can't have, unless most of a sample pass it.
+ * Which TIDs pass is kept as bits, not as a list. Many virtual machines forbid a load to overtake a
+ * store whose address is still unknown, and adding to a list would make each TID wait its turn.
  */
-final class ScatteredLookup {
-  /** The most TIDs in one call. */
+abstract class ScatteredLookup {
+  /** The most TIDs in one call of {@link #lookUp}. */
   static final int STRIDE = 512;
 
-  /** Moves the three bits that tell kinds apart to the top, where an image ignores them. */
-  private static final int KIND_TO_TOP = 61;
+  private static final int SAMPLES = 16;
 
-  private final Tree tree;
-  private final Image image;
+  private final long[] passed = new long[STRIDE / Long.SIZE];
+  private final long[] candidates = new long[STRIDE];
+  private final byte[] candidateResults = new byte[STRIDE];
 
-  /** For each TID in turn: a node on the way down, then its container or its bit. */
-  private final long[] places = new long[STRIDE];
+  /** Returns a bit for each of 1 to 64 TIDs, the last lowest. A 0 says that the part lacks it. */
+  abstract long mayHold(long[] tids, int from, int length);
 
-  /** The first and the last eight bytes of each array container. */
-  private final long[] heads = new long[STRIDE];
-
-  private final long[] tails = new long[STRIDE];
-
-  ScatteredLookup(Tree tree) {
-    this.tree = tree;
-    image = tree.image;
-  }
-
-  int markDead(long[] tids, int length, byte[] results) {
-    for (int level = tree.depth; level > 0; level--) {
-      descend(level, tids, length);
-    }
-    int kind = tree.commonestKind();
-    if (kind == Layout.BITMAP) {
-      long marks = findBits(tids, length);
-      int dead = readBits(length, results);
-      long odd = -1L << KIND_TO_TOP;
-      return (marks & odd) == 0 ? dead : dead + correct(odd, tids, length, results);
-    }
-    long marks = findContainers(kind, tids, length);
-    int dead;
-    if (kind == Layout.ARRAY) {
-      readArrays(length);
-      dead = testArrays(tids, length, results);
-    } else if (kind == Layout.RUN) {
-      dead = testRuns(tids, length, results);
-    } else {
-      return testAnyContainers(kind, tids, length, results);
-    }
-    return Layout.kind(marks) == 0 ? dead : dead + correct(Layout.KIND_MASK, tids, length, results);
-  }
-
-  private void descend(int level, long[] tids, int length) {
-    boolean fromRoot = level == tree.depth;
-    for (int i = 0; i < length; i++) {
-      long block = tids[i] >>> 16;
-      places[i] = tree.child(fromRoot ? tree.rootNode(block) : places[i], level, block);
-    }
-  }
-
-  /** Finds the number of the image's bit that holds each result. Returns all places ORed. */
-  private long findBits(long[] tids, int length) {
-    boolean flat = tree.depth == 0;
-    long marks = 0;
-    for (int i = 0; i < length; i++) {
-      long tid = tids[i];
-      long leaf = flat ? tree.flatLeaf(tid) : places[i];
-      long word = tree.word(leaf);
-      // The block's own bit becomes the sign, with the blocks before it below.
-      long upToBlock = tree.mask(leaf) << ~(tid >>> 16);
-      long containerBits = Layout.containerBits(word);
-      long fromContainerEnd = (tid & Tids.MAX_OFFSET) - containerBits;
-      long bit =
-          Layout.containerAddress(word) * Byte.SIZE
-              + fromContainerEnd
-              + Long.bitCount(upToBlock) * containerBits;
-      places[i] = (bit & ((upToBlock & fromContainerEnd) >> 63)) | (word << KIND_TO_TOP);
-      marks |= word;
-    }
-    return marks << KIND_TO_TOP;
-  }
-
-  private int readBits(int length, byte[] results) {
-    int dead = 0;
-    for (int i = 0; i < length; i++) {
-      long bit = places[i];
-      int result = (int) (image.word((bit >>> 3) & -Long.BYTES) >>> bit) & 1;
-      results[i] = (byte) result;
-      dead += result;
-    }
-    return dead;
-  }
-
-  /** Finds each container, with its kind XORed with {@code kind}. Returns all places ORed. */
-  private long findContainers(int kind, long[] tids, int length) {
-    boolean flat = tree.depth == 0;
-    long marks = 0;
-    for (int i = 0; i < length; i++) {
-      long tid = tids[i];
-      long leaf = flat ? tree.flatLeaf(tid) : places[i];
-      long word = tree.word(leaf);
-      long upToBlock = tree.mask(leaf) << ~(tid >>> 16);
-      long skipped = Long.bitCount(upToBlock << 1) * (word & Layout.CONTAINER_BYTES_MASK);
-      places[i] = ((word ^ kind) + (skipped << 16)) & (upToBlock >> 63);
-      marks |= places[i];
-    }
-    return marks;
-  }
-
-  private void readArrays(int length) {
-    for (int i = 0; i < length; i++) {
-      long container = places[i];
-      heads[i] = image.word(Layout.containerAddress(container));
-      tails[i] = image.word(Layout.containerAddress(container) + Containers.tailStart(container));
-    }
-  }
-
-  private int testArrays(long[] tids, int length, byte[] results) {
-    int dead = 0;
-    for (int i = 0; i < length; i++) {
-      int result = Containers.inArray(places[i], heads[i], tails[i], Tids.offset(tids[i]));
-      results[i] = (byte) result;
-      dead += result;
-    }
-    return dead;
-  }
-
-  private int testRuns(long[] tids, int length, byte[] results) {
-    int dead = 0;
-    for (int i = 0; i < length; i++) {
-      long container = places[i];
-      long head = image.word(Layout.containerAddress(container));
-      int inRun =
-          Containers.inRun(
-              Containers.runFirst(head, 2), Containers.runLast(head, 2), Tids.offset(tids[i]));
-      int result = inRun & Layout.presence(container);
-      results[i] = (byte) result;
-      dead += result;
-    }
-    return dead;
-  }
-
-  private int testAnyContainers(int kind, long[] tids, int length, byte[] results) {
-    int dead = 0;
-    for (int i = 0; i < length; i++) {
-      int result = Containers.test(image, places[i] ^ kind, Tids.offset(tids[i]));
-      results[i] = (byte) result;
-      dead += result;
-    }
-    return dead;
-  }
+  /** Writes 1 for each TID that the part has and 0 for each other, and counts the former. */
+  abstract int lookUp(long[] tids, int length, byte[] results);
 
   /**
-   * Looks up again where a place has one of the {@code odd} bits. Returns the change in the dead.
+   * Flips the result of each TID that this part has, and returns the change in their sum.
+   *
+   * @param first no part came before, so that the results are yet to be set
    */
-  private int correct(long odd, long[] tids, int length, byte[] results) {
+  final int markDead(long[] tids, int count, byte[] results, boolean first) {
     int change = 0;
-    for (int i = 0; i < length; i++) {
-      if ((places[i] & odd) != 0) {
-        int result = tree.test(tids[i]);
-        change += result - results[i];
-        results[i] = (byte) result;
+    for (int from = 0; from < count; from += STRIDE) {
+      int length = Math.min(STRIDE, count - from);
+      int samples = Math.min(SAMPLES, length);
+      if (2 * Long.bitCount(mayHold(tids, from, samples)) <= samples) {
+        if (first) {
+          Arrays.fill(results, from, from + length, (byte) 0);
+        }
+        change += flipFiltered(tids, from, length, results);
+      } else if (first && from == 0) {
+        change += lookUp(tids, length, results);
+      } else {
+        System.arraycopy(tids, from, candidates, 0, length);
+        int found = lookUp(candidates, length, candidateResults);
+        if (first) {
+          System.arraycopy(candidateResults, 0, results, from, length);
+          change += found;
+        } else if (found > 0) {
+          change += flipAll(from, length, results);
+        }
       }
     }
     return change;
+  }
+
+  private int flipAll(int from, int length, byte[] results) {
+    int change = 0;
+    for (int i = 0; i < length; i++) {
+      change += flip(results, from + i, candidateResults[i]);
+    }
+    return change;
+  }
+
+  private int flipFiltered(long[] tids, int from, int length, byte[] results) {
+    int kept = 0;
+    for (int at = 0; at < length; at += Long.SIZE) {
+      int some = Math.min(Long.SIZE, length - at);
+      long bits = Long.reverse(mayHold(tids, from + at, some)) >>> -some;
+      passed[at / Long.SIZE] = bits;
+      kept = keep(bits, tids, from + at, kept);
+    }
+    if (kept == 0 || lookUp(candidates, kept, candidateResults) == 0) {
+      return 0;
+    }
+    int change = 0;
+    for (int at = 0, taken = 0; at < length; at += Long.SIZE) {
+      long bits = passed[at / Long.SIZE];
+      change += flipKept(bits, taken, results, from + at);
+      taken += Long.bitCount(bits);
+    }
+    return change;
+  }
+
+  private int keep(long bits, long[] tids, int from, int kept) {
+    int next = kept;
+    for (long left = bits; left != 0; left &= left - 1) {
+      candidates[next++] = tids[from + Long.numberOfTrailingZeros(left)];
+    }
+    return next;
+  }
+
+  private int flipKept(long bits, int taken, byte[] results, int from) {
+    int change = 0;
+    int next = taken;
+    for (long left = bits; left != 0; left &= left - 1) {
+      change += flip(results, from + Long.numberOfTrailingZeros(left), candidateResults[next++]);
+    }
+    return change;
+  }
+
+  private static int flip(byte[] results, int at, int found) {
+    int before = results[at];
+    results[at] = (byte) (before ^ found);
+    return (before ^ found) - before;
   }
 }

@@ -29,7 +29,7 @@ final class Staging {
    * eight bytes after them may be overwritten.
    */
   int extend(int bytes) {
-    if (used + bytes + Long.BYTES > buffer.capacity()) {
+    if (used + bytes + Long.BYTES > USUAL_BYTES) {
       makeRoom(bytes + Long.BYTES);
     }
     used += bytes;
@@ -53,10 +53,14 @@ final class Staging {
     }
   }
 
+  /** Settles each piece before the next is added, so that a region that spills stays small. */
   void flush() {
-    long address = target.extend(used);
-    MemorySegment.copy(MemorySegment.ofBuffer(buffer), 0, target.segment(), address, used);
-    target.settle();
+    for (int at = 0; at < used; at += USUAL_BYTES) {
+      int bytes = Math.min(used - at, USUAL_BYTES);
+      long address = target.extend(bytes);
+      MemorySegment.copy(MemorySegment.ofBuffer(buffer), at, target.segment(), address, bytes);
+      target.settle();
+    }
     used = 0;
   }
 

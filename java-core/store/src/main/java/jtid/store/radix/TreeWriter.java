@@ -4,29 +4,31 @@ import static jtid.store.radix.Layout.LEVEL_BITS;
 import static jtid.store.radix.Layout.MAX_DEPTH;
 import static jtid.store.radix.Layout.NODE_BYTES;
 
-import jtid.store.Appender;
-import jtid.store.Memory;
+/** Notes one tree's nodes of level 0 as they are finished, then appends the tree to the image. */
+final class TreeWriter {
+  /** A note is the tree's number above the node's key, then its mask and its word. */
+  private static final int NOTE_BYTES = 3 * Long.BYTES;
 
-/** Lists the leaves as they are finished, then appends the nodes and the footer to the image. */
-final class TreeWriter implements AutoCloseable {
-  /** A listed leaf is its key, its mask and its word. */
-  private static final int LISTED_BYTES = 3 * Long.BYTES;
+  /** A flat root may waste this much however small the store is. */
+  private static final int NEGLIGIBLE_BYTES = 2048;
 
+  private final long number;
+  private final Staging notes;
   private final Staging image;
-  private final Appender leaves;
-  private final Staging stagedLeaves;
   private final int[] nodesAtLevel = new int[MAX_DEPTH + 1];
-  private final int[] leavesOfKind = new int[Layout.KINDS];
   private int firstKey;
   private int lastKey;
+  private int depth;
+  private long root;
 
-  TreeWriter(Memory memory, Staging image) {
+  /** The number tells this tree's notes from those of another. */
+  TreeWriter(int number, Staging notes, Staging image) {
+    this.number = number;
+    this.notes = notes;
     this.image = image;
-    leaves = new Appender(memory);
-    stagedLeaves = new Staging(leaves);
   }
 
-  void addLeaf(int key, long mask, long word) {
+  void add(int key, long mask, long word) {
     int changed = key ^ lastKey;
     if (nodesAtLevel[0] == 0) {
       firstKey = key;
@@ -36,72 +38,55 @@ final class TreeWriter implements AutoCloseable {
       nodesAtLevel[level]++;
     }
     lastKey = key;
-    leavesOfKind[Layout.kind(word)]++;
-    stagedLeaves.add(key);
-    stagedLeaves.add(mask);
-    stagedLeaves.add(word);
+    notes.add(number << Integer.SIZE | key);
+    notes.add(mask);
+    notes.add(word);
   }
 
-  long memoryBytes() {
-    return leaves.capacity();
-  }
-
-  void write(long tids) {
-    stagedLeaves.flush();
-    // No node then straddles two cache lines.
-    while (image.size() % NODE_BYTES != 0) {
-      int at = image.extend(1);
-      image.buffer().put(at, (byte) 0);
-    }
-    int depth = chooseDepth();
-    long levelStart = 0;
-    for (int level = 0; level <= depth; level++) {
-      Level writer = new Level(level, levelStart, level == depth);
-      levelStart = image.size();
+  /** Takes all the notes, and the word for the empty node. */
+  void write(Image noted, long emptyWord) {
+    depth = chooseDepth();
+    root = image.size();
+    for (int level = 0; level <= depth && nodesAtLevel[0] > 0; level++) {
+      Level writer = new Level(noted, level, root);
+      root = image.size();
       writer.write();
     }
-    put(0, Layout.leafWord(0, 1, commonestKind()));
-    put(levelStart, keyAt(firstKey, depth));
-    put(rootNodes(depth), depth);
-    put(tids, Layout.MAGIC);
-    image.flush();
+    put(0, emptyWord);
   }
 
-  private int commonestKind() {
-    int commonest = 0;
-    for (int kind = 1; kind < Layout.KINDS; kind++) {
-      commonest = leavesOfKind[kind] > leavesOfKind[commonest] ? kind : commonest;
-    }
-    return commonest;
+  void writeFooter() {
+    put(root, keyAt(firstKey, depth));
+    put(rootNodes(depth), depth);
   }
 
   /** Each level costs a lookup one more load, so take the flattest tree that wastes little. */
   private int chooseDepth() {
     long smallest = Long.MAX_VALUE;
-    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
-      smallest = Math.min(smallest, imageBytes(depth));
+    for (int levels = 0; levels <= MAX_DEPTH; levels++) {
+      smallest = Math.min(smallest, imageBytes(levels));
     }
-    int depth = 0;
-    while (imageBytes(depth) > smallest + smallest / 2) {
-      depth++;
+    int flattest = 0;
+    while (imageBytes(flattest) > smallest + smallest / 8 + NEGLIGIBLE_BYTES) {
+      flattest++;
     }
-    return depth;
+    return flattest;
   }
 
-  private long imageBytes(int depth) {
-    long nodes = rootNodes(depth);
-    for (int level = 0; level < depth; level++) {
+  private long imageBytes(int rootLevel) {
+    long nodes = rootNodes(rootLevel);
+    for (int level = 0; level < rootLevel; level++) {
       nodes += nodesAtLevel[level];
     }
     return image.size() + nodes * NODE_BYTES;
   }
 
-  private int rootNodes(int depth) {
-    return nodesAtLevel[0] == 0 ? 0 : keyAt(lastKey, depth) - keyAt(firstKey, depth) + 1;
+  private int rootNodes(int rootLevel) {
+    return nodesAtLevel[0] == 0 ? 0 : keyAt(lastKey, rootLevel) - keyAt(firstKey, rootLevel) + 1;
   }
 
-  private static int keyAt(int leafKey, int level) {
-    return leafKey >>> (level * LEVEL_BITS);
+  private static int keyAt(int key, int level) {
+    return key >>> (level * LEVEL_BITS);
   }
 
   private void put(long first, long second) {
@@ -109,50 +94,45 @@ final class TreeWriter implements AutoCloseable {
     image.add(second);
   }
 
-  @Override
-  public void close() {
-    leaves.close();
-  }
-
-  /** Writes the nodes of one level, in one pass over the listed leaves. */
+  /** Writes the nodes of one level, in one pass over the notes. */
   private final class Level {
-    private final Image list = Image.of(leaves.segment());
+    private final Image noted;
     private final int level;
-    private final boolean flat;
     private long nextChild;
     private int nodeKey = -1;
     private long mask;
     private long word;
 
-    Level(int level, long firstChild, boolean flat) {
+    Level(Image noted, int level, long firstChild) {
+      this.noted = noted;
       this.level = level;
-      this.flat = flat;
       nextChild = firstChild;
     }
 
     void write() {
-      for (long at = 0, end = leaves.size(); at < end; at += LISTED_BYTES) {
+      for (long at = 0; at < noted.bytes; at += NOTE_BYTES) {
         take(at);
       }
-      if (nodeKey >= 0) {
-        put(mask, word);
-      }
+      put(mask, word);
     }
 
-    private void take(long listed) {
-      int leafKey = (int) list.word(listed);
-      int key = keyAt(leafKey, level);
+    private void take(long note) {
+      if (noted.word(note) >>> Integer.SIZE != number) {
+        return;
+      }
+      int notedKey = (int) noted.word(note);
+      int key = keyAt(notedKey, level);
       if (key != nodeKey && nodeKey >= 0) {
         put(mask, word);
         nextChild += (long) Long.bitCount(mask) * NODE_BYTES;
         mask = 0;
-        for (int gap = nodeKey + 1; flat && gap < key; gap++) {
+        for (int gap = nodeKey + 1; level == depth && gap < key; gap++) {
           put(0, 0);
         }
       }
       nodeKey = key;
-      mask |= level == 0 ? list.word(listed + Long.BYTES) : 1L << keyAt(leafKey, level - 1);
-      word = level == 0 ? list.word(listed + 2 * Long.BYTES) : nextChild;
+      mask |= level == 0 ? noted.word(note + Long.BYTES) : 1L << keyAt(notedKey, level - 1);
+      word = level == 0 ? noted.word(note + 2 * Long.BYTES) : nextChild;
     }
   }
 }

@@ -1,0 +1,13 @@
+package jtid.store;
+
+/** A store whose lookups can use the Vector API, which is faster once warm but slow to start. */
+public interface VectorLookups {
+  /**
+   * Switches to the vector kernel where that is possible: it needs the module {@code
+   * jdk.incubator.vector} and a processor with 512-bit vectors. Only some hundred million lookups
+   * in one JVM repay its start. The results stay the same.
+   *
+   * @return which kernel the store now uses, and why if it is the scalar one
+   */
+  String useVectorKernel();
+}

@@ -1,0 +1,94 @@
+package jtid.store.radix;
+
+import java.nio.ByteBuffer;
+
+/** Collects one group's list entries in ascending order, and writes them as {@link Lists} says. */
+final class ListWriter {
+  /**
+   * A bucket's start costs two bytes, so buckets of two-byte entries average at least this many.
+   */
+  private static final int MIN_WIDE_BUCKET = 5;
+
+  private int[] keys = {};
+  private int count;
+  private int offsetBits;
+
+  /** Starts a list that will have so many entries. */
+  void begin(int entries, int highestOffset) {
+    if (keys.length < entries) {
+      keys = new int[Math.min(2 * entries, Lists.MAX_ENTRY_BYTES)];
+    }
+    count = 0;
+    offsetBits = Integer.SIZE - Integer.numberOfLeadingZeros(highestOffset - 1);
+  }
+
+  int count() {
+    return count;
+  }
+
+  /** Adds an entry for each bit, where bit n stands for the offset {@code base + n + 1}. */
+  void add(int block, int base, long bits) {
+    int firstKey = (block & (Lists.GROUP_BLOCKS - 1)) << offsetBits | base;
+    int next = count;
+    for (long left = bits; left != 0; left &= left - 1) {
+      keys[next++] = firstKey + Long.numberOfTrailingZeros(left);
+    }
+    count = next;
+  }
+
+  /** Appends the list, unless it is empty, and returns its group's word. */
+  long write(ImageWriter image, int fullOffset) {
+    if (count == 0) {
+      return Lists.groupWord(0, fullOffset, 0, 0);
+    }
+    int entryBits = chooseEntryBits();
+    int bytes = bytes(entryBits);
+    int startBytes = startBytes(entryBits);
+    long address = image.staged.size() + startBytes;
+    int entries = image.staged.extend(bytes) + startBytes;
+    writeEntries(image.staged.buffer(), entries, entryBits);
+    writeStarts(image.staged.buffer(), entries, entryBits);
+    image.filter.addList(count, Lists.GROUP_BLOCKS << offsetBits, bytes);
+    return Lists.groupWord(address, fullOffset, offsetBits, entryBits);
+  }
+
+  private int chooseEntryBits() {
+    int wide = Byte.SIZE + 1;
+    while (wide < Character.SIZE && buckets(wide) * MIN_WIDE_BUCKET > count) {
+      wide++;
+    }
+    boolean wideFits = count * Character.BYTES <= Lists.MAX_ENTRY_BYTES;
+    return wideFits && bytes(wide) < bytes(Byte.SIZE) ? wide : Byte.SIZE;
+  }
+
+  private int buckets(int entryBits) {
+    return (((Lists.GROUP_BLOCKS << offsetBits) - 1) >>> entryBits) + 1;
+  }
+
+  private int startBytes(int entryBits) {
+    return (buckets(entryBits) + 1) * Character.BYTES;
+  }
+
+  private int bytes(int entryBits) {
+    return startBytes(entryBits) + (count << Lists.wide(entryBits));
+  }
+
+  /** A one-byte entry is written as two, and the next overwrites the spare. */
+  private void writeEntries(ByteBuffer target, int entries, int entryBits) {
+    int wide = Lists.wide(entryBits);
+    for (int i = 0; i < count; i++) {
+      target.putChar(entries + (i << wide), (char) (keys[i] & Lists.entryMask(entryBits)));
+    }
+  }
+
+  private void writeStarts(ByteBuffer target, int entries, int entryBits) {
+    int wide = Lists.wide(entryBits);
+    int next = 0;
+    for (int bucket = 0, last = buckets(entryBits); bucket <= last; bucket++) {
+      while (next < count && keys[next] >>> entryBits < bucket) {
+        next++;
+      }
+      target.putChar(entries - Character.BYTES * (bucket + 1), (char) (next << wide));
+    }
+  }
+}
