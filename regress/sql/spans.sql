@@ -1,5 +1,7 @@
 -- A btree page that points into a few heap blocks is answered from those blocks' bitmaps. compare
--- raises an error if that differs from the built-in store on any TID.
+-- raises an error if that differs from the built-in store on any TID. VACUUM then says at level
+-- DEBUG1 how many pages it answered in which way.
+LOAD 'jtid';
 CREATE TABLE log (id int, tag int) WITH (autovacuum_enabled = off);
 INSERT INTO log SELECT i, i FROM generate_series(1, 60000) i;
 CREATE INDEX log_ascending ON log (id);
@@ -11,11 +13,14 @@ CREATE VIEW calls AS
         pg_relation_size(index_name) / current_setting('block_size')::int AS pages
     FROM jtid.compare('log', '{builtin,radix}', 1) WHERE store = 'radix';
 
--- Updates leave entries that stray from their page's blocks: a few, and then most of a page's.
+-- Updates leave entries outside their page's span of blocks: a few, and then most of a page's.
 UPDATE log SET tag = -tag WHERE id % 50 = 7 OR (id BETWEEN 30000 AND 40000 AND id % 100 BETWEEN 5 AND 80);
 DELETE FROM log WHERE id % 3 = 0 OR id BETWEEN 10000 AND 20000;
 CALL await_death();
 SELECT index_name, index_tids, matched, java_calls < pages AS once_per_page FROM calls;
+SET client_min_messages = debug1;
+VACUUM (JTID, PARALLEL 0) log;
+RESET client_min_messages;
 
 -- A page of one key's posting lists spans many blocks. Where none has a dead TID, one call says so.
 TRUNCATE log;
@@ -25,7 +30,9 @@ REINDEX TABLE log;
 DELETE FROM log WHERE id BETWEEN 100000 AND 130000 OR id IN (1, 250001, 300000);
 CALL await_death();
 SELECT index_tids, matched, java_calls BETWEEN pages AND pages * 1.2 AS second_calls_are_few FROM calls;
-VACUUM (JTID, INDEX_CLEANUP on) log;
+SET client_min_messages = debug1;
+VACUUM (JTID, PARALLEL 0, INDEX_CLEANUP on) log;
+RESET client_min_messages;
 SELECT index_tids, matched FROM calls;
 DROP VIEW calls;
 DROP TABLE log;

@@ -118,6 +118,14 @@ BEGIN
     END LOOP;
 END $$;
 
+-- One process of a vacuum waits at a fault point, and all the others wait for it.
+CREATE PROCEDURE await_only_one_range_left() LANGUAGE plpgsql AS $$
+BEGIN
+    CALL await($q$(
+        SELECT count(*) = 1 + current_setting('max_parallel_maintenance_workers')::int
+        FROM pg_stat_activity WHERE query ~ '^VACUUM' AND wait_event IN ('advisory', 'Extension'))$q$);
+END $$;
+
 CREATE PROCEDURE use_transaction_ids(how_many int) LANGUAGE plpgsql AS $$
 BEGIN
     FOR i IN 1..how_many LOOP

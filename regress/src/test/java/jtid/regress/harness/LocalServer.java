@@ -1,10 +1,13 @@
 package jtid.regress.harness;
 
 import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -116,6 +119,16 @@ public final class LocalServer implements Server, AutoCloseable {
 
   public Path dataDirectory() {
     return home.resolve("data");
+  }
+
+  /** Damages a file of the data directory. The server must not have that page in its buffers. */
+  public void overwrite(String file, long position, byte[] bytes) {
+    Unchecked.run(
+        () -> {
+          try (FileChannel channel = FileChannel.open(dataDirectory().resolve(file), WRITE)) {
+            channel.write(ByteBuffer.wrap(bytes), position);
+          }
+        });
   }
 
   @Override

@@ -6,7 +6,7 @@ import org.awaitility.Awaitility;
 
 /** Waits on conditions, long enough that only a hang runs out of time on a busy machine. */
 public final class Wait {
-  public static final Duration PATIENCE = Duration.ofMinutes(5);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jtid.patience", 300));
 
   private Wait() {}
 

@@ -2,15 +2,14 @@ package jtid.regress.vacuum;
 
 import jtid.regress.fixture.ServerFixture;
 import jtid.regress.harness.LocalServer;
-import jtid.regress.harness.Server;
 
 /** The server that this package's tests share. Its library has assertions and fault points. */
 final class AssertingServer {
-  private static Server server;
+  private static LocalServer server;
 
   private AssertingServer() {}
 
-  static synchronized Server get() {
+  static synchronized LocalServer get() {
     if (server == null) {
       server = LocalServer.started(ServerFixture.faultsLibrary());
     }

@@ -1,5 +1,7 @@
 package jtid.regress.vacuum;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,6 +80,13 @@ final class Twin implements AutoCloseable {
   void step(String sql) {
     session.run(sql, "SELECT pg_stat_force_next_flush()");
     xidAfterStep.add(nextXid());
+  }
+
+  /** Puts garbage into a block that nobody has read yet. */
+  Session damage(String relation, int block) {
+    String file = session.text("SELECT pg_relation_filepath(?)", relation);
+    AssertingServer.get().overwrite(file, block * 8192L, "garbage".repeat(100).getBytes(UTF_8));
+    return session;
   }
 
   long nextXid() {

@@ -1,0 +1,114 @@
+package jtid.regress.vacuum;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Map;
+import jtid.regress.harness.Session;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the store "auto" chooses, and the reason that it gives. */
+class AutoChoiceTest {
+  private static final String HAS_JVM = "SELECT java_version IS NOT NULL FROM jtid.jvm()";
+  private static final String START_JVM = "SELECT count(*) FROM jtid.stores()";
+
+  /** 2,400 pages, with one index in the heap's order and one in none. */
+  private static final Fixture LOADED =
+      Fixture.of(
+          "CREATE UNLOGGED TABLE t AS SELECT i AS id, repeat('x', 60) pad FROM generate_series(1, 194400) i",
+          "CREATE INDEX ordered ON t (id)",
+          "CREATE INDEX scattered ON t (hashint4(id))");
+
+  private static final Fixture CHURNED = LOADED.then("DELETE FROM t WHERE id % 7 = 0");
+
+  @Test
+  void aTinyTableGoesToStockWithoutAJvm() {
+    try (Twins twins = new Twins(Fixture.ORDINARY)) {
+      Map<String, String> report = twins.vacuum("auto", "VERBOSE", "t").report("t", "stock");
+      assertEquals("only 131 pages to scan", report.get("fallback_reason"));
+      assertEquals(
+          131, twins.verbose("leaves \"public.t\" to the stock vacuum: only (\\d+) pages"));
+      assertEquals("f", twins.jtid().text(HAS_JVM));
+      twins.assertAlike("t");
+    }
+  }
+
+  /** A large index is feigned by its count in pg_class, which is all that the choice goes by. */
+  @ParameterizedTest(name = "{0} has {1} entries; {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          scattered | 2e5 | SELECT                                        | builtin | too few to repay Java
+          scattered | 2e7 | SELECT                                        | radix   | a new JVM costs
+          ordered   | 1e7 | SELECT                                        | builtin | a new JVM costs
+          ordered   | 1e7 | SELECT count(*) FROM jtid.stores()            | radix   | the running JVM costs
+          scattered | 2e7 | ALTER TABLE t SET (vacuum_index_cleanup = off) | builtin | needs no index pass
+          """)
+  void weighsTheLookupsAgainstTheJvm(
+      String index, String entries, String setup, String store, String reason) {
+    try (Twin twin = new Twin(CHURNED)) {
+      Session session = twin.session();
+      session.rows("UPDATE pg_class SET reltuples = ? WHERE relname = ?", entries, index);
+      assertChoice(session.run(setup), store, reason);
+      assertEquals(store.equals("radix"), session.is(HAS_JVM));
+    }
+  }
+
+  @Test
+  void needsNoJvmWhereNothingIsDead() {
+    try (Twin twin = new Twin(LOADED)) {
+      Session session =
+          twin.session().run("UPDATE pg_class SET reltuples = 2e7 WHERE relname = 'scattered'");
+      assertChoice(session, "builtin", "too few dead tuples");
+    }
+  }
+
+  @Test
+  void takesRadixWhereBuiltinWouldMakeSeveralPasses() {
+    try (Twin twin = new Twin(CHURNED)) {
+      Session session =
+          twin.session().run("SET maintenance_work_mem = 64", "SET vacuum_cost_delay = 0.01");
+      session.run(START_JVM, "CREATE INDEX ON t (id)", "CREATE INDEX ON t (id)");
+      assertChoice(session, "radix", "would take builtin 2 index passes");
+      assertEquals(1, session.number("SELECT index_passes FROM jtid.last_vacuum"));
+    }
+  }
+
+  /** The sample takes every 51st page from the 26th on, and exactly those have no dead tuple. */
+  @Test
+  void changesToRadixWhenTheSampleWasWrong() {
+    Fixture misleading =
+        LOADED.then(
+            "CREATE INDEX ON t (id); CREATE INDEX ON t (id)",
+            "DELETE FROM t WHERE id % 7 = 0 AND (ctid::text::point)[0]::int % 51 <> 25");
+    try (Twins twins = new Twins(misleading)) {
+      twins.jtid().run("SET maintenance_work_mem = 64", START_JVM);
+      twins.vacuum("auto", "VERBOSE, PARALLEL 0, PROCESS_TOAST off", "t");
+      String verbose = twins.jtid().takeNotices().toString();
+      assertTrue(
+          verbose.matches("(?s).*chooses the store builtin.*changes to the store radix.*"),
+          verbose);
+      assertEquals("1", twins.report("t", "radix").get("index_passes"));
+      twins.run("RESET ALL").assertAlike("t");
+    }
+  }
+
+  @Test
+  void theSettingTakesItTooWhateverTheMinimumSize() {
+    try (Twin twin = new Twin(CHURNED)) {
+      Session session =
+          twin.session().run("SET jtid.vacuum = auto", "VACUUM (PROCESS_TOAST off) t");
+      assertEquals("builtin", session.text("SELECT store FROM jtid.last_vacuum"));
+    }
+  }
+
+  private static void assertChoice(Session session, String store, String reason) {
+    String first =
+        session.run("VACUUM (JTID auto, VERBOSE, PROCESS_TOAST off) t").takeNotices().getFirst();
+    assertTrue(first.contains("chooses the store " + store) && first.contains(reason), first);
+    assertEquals(store, session.text("SELECT store FROM jtid.last_vacuum"));
+  }
+}
