@@ -3,6 +3,8 @@
 
 # shellcheck source=lib/throwaway.sh
 source "${BASH_SOURCE[0]%/*}/lib/throwaway.sh"
+# shellcheck source=lib/builds.sh
+source "${BASH_SOURCE[0]%/*}/lib/builds.sh"
 
 build_cli_jar
 build_runtime
@@ -18,5 +20,5 @@ for argument; do
 done
 JTID_CHECK_ARGUMENTS=1 "${cli[@]}" "$@" </dev/null
 
-prepare_private_installation
+prepare_builds "$@"
 with_throwaway_server "${cli[@]}" "$@"

@@ -4,4 +4,6 @@
 # shellcheck source=lib/server.sh
 source "${BASH_SOURCE[0]%/*}/lib/server.sh"
 
-pg_ctl restart --mode fast || die_with_server_log "the throwaway server did not restart"
+# Without -p, it would start the executable that ran last, which may be another build's.
+pg_ctl restart --mode fast -p "$JTID_PG_BINDIR/postgres" ||
+  die_with_server_log "the throwaway server did not restart"

@@ -1,6 +1,7 @@
 package jtid.cli.bench;
 
 import java.util.concurrent.Callable;
+import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.server.Throwaway;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Progress;
@@ -35,7 +36,8 @@ public final class BenchCommand implements Callable<Integer> {
     if (Throwaway.onlyCheckingArguments()) {
       return CommandLine.ExitCode.OK;
     }
-    return new Benchmark(new Throwaway(), options.plan(), output).run(selection)
+    Plan plan = options.plan();
+    return new Benchmark(new Throwaway(plan.builds()), plan, output).run(selection)
         ? CommandLine.ExitCode.OK
         : CommandLine.ExitCode.SOFTWARE;
   }

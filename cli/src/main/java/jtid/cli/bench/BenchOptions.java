@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import jtid.cli.bench.patterns.RecordedWorkload;
+import jtid.cli.bench.run.Builds;
 import jtid.cli.bench.run.Part;
 import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.run.Variant;
@@ -96,6 +97,13 @@ final class BenchOptions {
       description = "Replay a file from jtid export. Repeatable.")
   List<Path> workloadFiles = new ArrayList<>();
 
+  // The launcher reads this option too, and installs jtid for each build.
+  @Option(
+      names = "--pg-config",
+      paramLabel = "PATH",
+      description = "A build of PostgreSQL to run on. Repeat it to compare builds with the first.")
+  List<Path> pgConfigs = new ArrayList<>();
+
   /** Checks the arguments, and returns the workloads that have a part to run. */
   Selection select() {
     if (!(scale > 0 && scale <= LARGEST_SCALE)) {
@@ -142,6 +150,7 @@ final class BenchOptions {
         Variant.combinations(assignments),
         parallel,
         contestants,
-        pgbenchRate);
+        pgbenchRate,
+        Builds.of(pgConfigs));
   }
 }

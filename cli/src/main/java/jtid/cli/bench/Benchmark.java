@@ -1,8 +1,10 @@
 package jtid.cli.bench;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import jtid.cli.bench.patterns.PatternBenchmark;
+import jtid.cli.bench.run.BuildComparison;
 import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.run.Recorder;
 import jtid.cli.bench.server.Throwaway;
@@ -25,10 +27,21 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
     server.restartWith(plan.settings().getFirst());
     Report report = new Report("jtid bench");
     Stores stores;
+    Map<String, String> facts;
     try (Session session = server.connect()) {
       stores = Stores.of(session);
-      report.facts(ServerFacts.of(session));
+      facts = ServerFacts.of(session);
     }
+    report.facts(facts);
+    Map<String, String> buildFacts = buildFacts();
+    report.facts(buildFacts);
+    buildFacts.put(
+        "machine",
+        facts.get("hardware")
+            + "; "
+            + Units.count(plan.runs(), "run", "runs")
+            + " at scale "
+            + plan.facts().get("scale"));
     stores.named(plan.stores());
     Contestant.chosen(plan, TableWorkload.Kind.STANDARD, stores);
     selection
@@ -39,7 +52,7 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
     }
     report.facts(plan.facts());
 
-    Recorder recorder = new Recorder(report, output);
+    Recorder recorder = new Recorder(report, output, new BuildComparison(plan.builds()));
     try {
       // Files get summaries of their own, and stay out of the patterns' means.
       for (boolean recorded : List.of(false, true)) {
@@ -51,6 +64,7 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
       }
       new TableBenchmark(server, plan, stores, recorder).run(selection.tables());
     } finally {
+      recorder.builds().addTo(report, buildFacts);
       output.finish(report);
     }
     int failures = report.problems().size();
@@ -61,5 +75,23 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
               + " above");
     }
     return failures == 0;
+  }
+
+  /** Starts each build once, which also finds one that can't use the first's data directory. */
+  private Map<String, String> buildFacts() {
+    Map<String, String> facts = new LinkedHashMap<>();
+    if (plan.builds().several()) {
+      server.onEachBuild(
+          0,
+          build -> {
+            try (Session session = server.connect()) {
+              facts.put(
+                  build,
+                  session.text(
+                      "SELECT split_part(version(), ',', 1) || ', assertions ' || current_setting('debug_assertions')"));
+            }
+          });
+    }
+    return facts;
   }
 }

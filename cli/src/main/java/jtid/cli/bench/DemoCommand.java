@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import jtid.cli.bench.render.VacuumSections;
+import jtid.cli.bench.run.Builds;
 import jtid.cli.bench.run.Variant;
 import jtid.cli.bench.server.Throwaway;
 import jtid.cli.bench.tables.BuiltTables;
@@ -35,7 +36,7 @@ import picocli.CommandLine.Option;
 public final class DemoCommand implements Callable<Integer> {
   private static final List<String> STORES = List.of(Stores.BUILTIN, Stores.RADIX);
   private static final List<Contestant> CONTESTANTS =
-      List.of(Contestant.STOCK, Contestant.BUILTIN, Contestant.RADIX);
+      List.of(Contestant.STOCK, Contestant.BUILTIN, Contestant.RADIX, Contestant.AUTO);
   private static final int FEWEST_ROWS = 1000;
 
   @Option(
@@ -60,7 +61,7 @@ public final class DemoCommand implements Callable<Integer> {
       return CommandLine.ExitCode.USAGE;
     }
     if (!Throwaway.onlyCheckingArguments()) {
-      run(new Throwaway());
+      run(new Throwaway(Builds.of(List.of())));
     }
     return CommandLine.ExitCode.OK;
   }
@@ -83,7 +84,9 @@ public final class DemoCommand implements Callable<Integer> {
     output.detail(report, IndexScan.section(title, scans));
 
     VacuumResult vacuums =
-        new VacuumRounds(built, CONTESTANTS, 0).run(new Variant(Map.of(), Variant.DEFAULT), runs);
+        new VacuumRounds(built, CONTESTANTS, 0)
+            .run(new Variant(Map.of(), Variant.DEFAULT), runs)
+            .getFirst();
     VacuumSections sections = new VacuumSections(vacuums);
     output.detail(
         report,
@@ -116,6 +119,10 @@ public final class DemoCommand implements Callable<Integer> {
                 + whole.judgement()
                 + ")."
             : "VACUUM (JTID) handed this table to the stock code, so there is no ratio.");
+    Speedup auto = vacuums.speedup(Contestant.AUTO);
+    closing.note(
+        "VACUUM (JTID auto) chose %s, and ran %s as fast as stock (%s)."
+            .formatted(vacuums.ran(Contestant.AUTO), Units.ratio(auto.ratio()), auto.judgement()));
     return closing;
   }
 }

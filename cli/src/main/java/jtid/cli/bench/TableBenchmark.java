@@ -1,6 +1,7 @@
 package jtid.cli.bench;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +48,11 @@ record TableBenchmark(Throwaway server, Plan plan, Stores stores, Recorder recor
     if (plan.parts().contains(Part.SCAN) && workload.has(Part.SCAN)) {
       Variant variant = new Variant(settings, Variant.DEFAULT);
       recorder.attempt(
-          workload.name() + ", scan", () -> report.add(scan(built), variant, built, buffers));
+          workload.name() + ", scan",
+          () ->
+              scanOnEachBuild(built)
+                  .forEach(
+                      (build, rounds) -> report.add(rounds, variant.on(build), built, buffers)));
     }
     if (plan.parts().contains(Part.VACUUM)) {
       VacuumRounds rounds =
@@ -61,9 +66,22 @@ record TableBenchmark(Throwaway server, Plan plan, Stores stores, Recorder recor
         Variant variant = new Variant(settings, parallel);
         recorder.attempt(
             variant.titled(workload.name() + ", vacuum"),
-            () -> report.add(rounds.run(variant, plan.runs()), built, buffers));
+            () ->
+                rounds
+                    .run(variant, plan.runs())
+                    .forEach(result -> report.add(result, built, buffers)));
       }
     }
+  }
+
+  /** One call of jtid.compare interleaves the stores, but the builds need rounds of calls. */
+  private Map<String, List<IndexScans>> scanOnEachBuild(BuiltTables built) {
+    Map<String, List<IndexScans>> rounds = new LinkedHashMap<>();
+    for (int round = 0; round < (plan.builds().several() ? plan.runs() : 1); round++) {
+      server.onEachBuild(
+          round, build -> rounds.computeIfAbsent(build, _ -> new ArrayList<>()).add(scan(built)));
+    }
+    return rounds;
   }
 
   private IndexScans scan(BuiltTables built) {

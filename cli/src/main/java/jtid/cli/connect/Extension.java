@@ -26,7 +26,7 @@ public final class Extension {
     requireServer(server.integer("major"));
     if (server.bool("standby")) {
       throw new Failure(
-          "this server is a standby, and comparing prunes pages: connect to the primary");
+          "this server is a standby, and scanning an index may write to it: connect to the primary");
     }
     if (!server.has("created")) {
       boolean installed =
@@ -42,7 +42,7 @@ public final class Extension {
     requireVersions(session.text("SELECT jtid.version()"), server.text("created"));
     if (server.bool("read_only")) {
       throw new Failure(
-          "transactions are read-only here, and comparing prunes pages: set PGOPTIONS='-c default_transaction_read_only=off'");
+          "transactions are read-only here, and scanning an index may write to it: set PGOPTIONS='-c default_transaction_read_only=off'");
     }
   }
 

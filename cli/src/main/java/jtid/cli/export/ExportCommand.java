@@ -73,7 +73,7 @@ public final class ExportCommand implements Callable<Integer> {
     Progress.say(
         "Reading "
             + index
-            + " and its table. Like a vacuum's scan, this may prune pages and write WAL; it removes no row.");
+            + " and its table. This removes no row, but the index scan may write some WAL.");
     try {
       // This runs nothing, but finds a missing privilege before the scan and not after it.
       session.rows("SELECT jtid.workload_chunk(0) LIMIT 0");

@@ -114,6 +114,35 @@ class BenchCommandTest {
   }
 
   @Test
+  void buildsTakeTurnsAndEndSideBySide() throws IOException {
+    // A second path to the same PostgreSQL gets an installation of its own, as another build would.
+    Path first = Installation.tool("pg_config");
+    Path second =
+        Files.createSymbolicLink(
+            Files.createDirectories(folder.resolve("patched/bin")).resolve("pg_config"), first);
+    String out =
+        launcher(
+                "bench",
+                "even",
+                "serial-all",
+                "--scale=0.001",
+                "--runs=1",
+                "--stores=builtin",
+                "--contestants=stock",
+                "--parts=ordered,vacuum",
+                "--pg-config",
+                first,
+                "--pg-config=" + second)
+            .succeed();
+    String table = out.substring(out.indexOf("Builds side by side"));
+    assertContains(table, "even, in order", "serial-all, vacuum", "patched: PostgreSQL");
+    assertEquals(2, table.lines().filter(line -> line.matches(".* m?s .* m?s .*×")).count(), table);
+    assertContains(
+        launcher("bench", "even", "--pg-config", folder.resolve("absent")).run().err(),
+        "is not the pg_config");
+  }
+
+  @Test
   void runsAScriptSavedOnWindowsInEachVariant() throws IOException {
     String script =
         """

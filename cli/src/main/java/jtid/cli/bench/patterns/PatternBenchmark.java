@@ -1,6 +1,7 @@
 package jtid.cli.bench.patterns;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import jtid.cli.bench.run.Part;
@@ -26,7 +27,9 @@ public record PatternBenchmark(Throwaway server, Plan plan, Recorder recorder) {
           for (Part part : plan.parts().stream().filter(pattern::has).toList()) {
             recorder.attempt(
                 pattern.name() + ", " + part.words,
-                () -> report.add(measure(pattern, part), variant));
+                () ->
+                    measureOnEachBuild(pattern, part)
+                        .forEach((build, result) -> report.add(result, variant.on(build))));
           }
         }
       }
@@ -46,10 +49,24 @@ public record PatternBenchmark(Throwaway server, Plan plan, Recorder recorder) {
     server.restartWith(all);
   }
 
-  private PatternResult measure(TidSource pattern, Part part) {
+  /** A restart loses the workload, so several builds prepare it again for each single run. */
+  private Map<String, PatternResult> measureOnEachBuild(TidSource pattern, Part part) {
+    int rounds = plan.builds().several() ? plan.runs() : 1;
+    Map<String, PatternResult> results = new LinkedHashMap<>();
+    for (int round = 0; round < rounds; round++) {
+      server.onEachBuild(
+          round,
+          build ->
+              results.merge(
+                  build, measure(pattern, part, plan.runs() / rounds), PatternResult::followedBy));
+    }
+    return results;
+  }
+
+  private PatternResult measure(TidSource pattern, Part part, int runs) {
     try (Session session = server.connect()) {
       List<String> stores = Stores.of(session).afterBuiltin(plan.storesOr("all"));
-      return new PatternRun(session, pattern, part, stores).measure(plan.scale(), plan.runs());
+      return new PatternRun(session, pattern, part, stores).measure(plan.scale(), runs);
     }
   }
 }

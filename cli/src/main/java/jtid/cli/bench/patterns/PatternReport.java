@@ -25,6 +25,15 @@ final class PatternReport {
   void add(PatternResult result, Variant variant) {
     results.computeIfAbsent(variant, _ -> new ArrayList<>()).add(result);
     addRecords(result, variant);
+    for (String store : result.rounds().keySet()) {
+      recorder
+          .builds()
+          .add(
+              result.pattern().name() + ", " + result.part().words,
+              variant,
+              store,
+              result.samples(store, "lookup_ms"));
+    }
     recorder.show(section(result, variant));
   }
 

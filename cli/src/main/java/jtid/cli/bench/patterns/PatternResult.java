@@ -1,7 +1,9 @@
 package jtid.cli.bench.patterns;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import jtid.cli.bench.run.Part;
 import jtid.cli.connect.Row;
 import jtid.cli.measure.Samples;
@@ -20,6 +22,17 @@ record PatternResult(
     Row prepared,
     Map<String, List<Row>> rounds,
     Map<String, String> refusals) {
+  PatternResult followedBy(PatternResult later) {
+    Map<String, List<Row>> all = new LinkedHashMap<>(rounds);
+    later.rounds.forEach(
+        (store, rows) ->
+            all.merge(
+                store,
+                rows,
+                (first, next) -> Stream.concat(first.stream(), next.stream()).toList()));
+    return new PatternResult(pattern, part, prepared, all, refusals);
+  }
+
   Samples samples(String store, String column) {
     return Samples.of(rounds.getOrDefault(store, List.of()), row -> row.number(column));
   }

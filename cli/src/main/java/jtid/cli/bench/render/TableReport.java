@@ -15,6 +15,7 @@ import jtid.cli.bench.vacuum.IndexScans;
 import jtid.cli.bench.vacuum.VacuumResult;
 import jtid.cli.bench.vacuum.VacuumRun;
 import jtid.cli.measure.IndexScan;
+import jtid.cli.measure.Samples;
 import jtid.cli.measure.Stores;
 import jtid.cli.report.Report;
 import jtid.cli.report.Section;
@@ -60,11 +61,18 @@ public final class TableReport {
     this.recorder = recorder;
   }
 
-  public void add(IndexScans result, Variant variant, BuiltTables built, String buffers) {
+  /** The builds are compared over all the rounds, and the stores within the last. */
+  public void add(List<IndexScans> rounds, Variant variant, BuiltTables built, String buffers) {
+    IndexScans result = rounds.getLast();
     if (result.scans().isEmpty()) {
       return;
     }
     String name = result.workload().name();
+    for (String store : result.stores()) {
+      recorder
+          .builds()
+          .add(name + ", scan", variant, store, Samples.of(rounds, round -> round.totalMs(store)));
+    }
     scans.computeIfAbsent(variant, _ -> new ArrayList<>()).add(result);
     result
         .scans()
@@ -79,7 +87,18 @@ public final class TableReport {
     vacuums
         .computeIfAbsent(new Group(workload.kind(), result.variant()), _ -> new ArrayList<>())
         .add(result);
-    result.contestants().forEach(contestant -> record(result, contestant));
+    for (Contestant contestant : result.contestants()) {
+      record(result, contestant);
+      if (result.counts(contestant)) {
+        recorder
+            .builds()
+            .add(
+                workload.name() + ", vacuum",
+                result.variant(),
+                contestant.label(),
+                result.times(contestant));
+      }
+    }
     String title =
         result.variant().titled(workload.name() + ", vacuum")
             + ": "

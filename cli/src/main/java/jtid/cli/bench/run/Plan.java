@@ -24,7 +24,8 @@ public record Plan(
     List<Map<String, String>> settings,
     Set<String> parallel,
     List<String> contestants,
-    int pgbenchRate) {
+    int pgbenchRate,
+    Builds builds) {
   public List<String> storesOr(String... defaults) {
     return stores.isEmpty() ? List.of(defaults) : stores;
   }

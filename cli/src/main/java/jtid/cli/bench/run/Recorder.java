@@ -8,7 +8,7 @@ import jtid.cli.report.Report;
 import jtid.cli.report.Section;
 
 /** Collects the benchmarks' results and errors in a report, and prints each as it arrives. */
-public record Recorder(Report report, Output output) {
+public record Recorder(Report report, Output output, BuildComparison builds) {
   /** Runs one measurement. If it fails, the error is recorded and the others still run. */
   public void attempt(String what, Runnable measurement) {
     try {

@@ -14,9 +14,18 @@ import jtid.cli.console.Failure;
  * Conditions that hold for every contestant alike.
  *
  * @param parallel VACUUM's PARALLEL option, or "default" to leave it out
+ * @param build one of {@link Builds#names}
  */
-public record Variant(Map<String, String> settings, String parallel) {
+public record Variant(Map<String, String> settings, String parallel, String build) {
   public static final String DEFAULT = "default";
+
+  public Variant(Map<String, String> settings, String parallel) {
+    this(settings, parallel, Builds.ONLY);
+  }
+
+  public Variant on(String otherBuild) {
+    return new Variant(settings, parallel, otherBuild);
+  }
 
   /** Every combination of the values that {@code name=value} assignments give to their names. */
   public static List<Map<String, String>> combinations(List<String> assignments) {
@@ -48,6 +57,9 @@ public record Variant(Map<String, String> settings, String parallel) {
   /** For example "PARALLEL 0, maintenance_work_mem=1MB"; empty for the defaults. */
   public String label() {
     StringJoiner label = new StringJoiner(", ");
+    if (!build.equals(Builds.ONLY)) {
+      label.add(build);
+    }
     if (!parallel.equals(DEFAULT)) {
       label.add("PARALLEL " + parallel);
     }

@@ -8,7 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import jtid.cli.bench.run.Builds;
+import jtid.cli.bench.run.Rounds;
 import jtid.cli.connect.Connector;
 import jtid.cli.connect.Extension;
 import jtid.cli.connect.Session;
@@ -39,8 +42,10 @@ public final class Throwaway {
 
   private final Map<String, String> written = new HashMap<>();
   private Map<String, String> startedWith = Map.of();
+  private final Builds builds;
 
-  public Throwaway() {
+  public Throwaway(Builds builds) {
+    this.builds = builds;
     if (!"1".equals(System.getenv("JTID_THROWAWAY"))) {
       throw new Failure(
           "demo and bench reconfigure their server, so they run on a throwaway one only: start them with the jtid launcher");
@@ -79,13 +84,13 @@ public final class Throwaway {
     execute("DROP DATABASE IF EXISTS " + database + " WITH (FORCE)");
   }
 
-  /** Restarts the server, with empty buffers and these settings in place of the last ones. */
+  /** Restarts the first build, with empty buffers and these settings in place of the last ones. */
   public void restartWith(Map<String, String> settings) {
     Map<String, String> wanted = new HashMap<>(QUIET);
     wanted.putAll(settings);
     write(wanted);
     startedWith = wanted;
-    ChildProcess.run("the server didn't restart", new ProcessBuilder(variable("JTID_RESTART")));
+    restart(variable("JTID_PG_BINDIR"));
     try (Session session = connect()) {
       String overridden =
           "SELECT name FROM pg_settings WHERE lower(name) = ANY (?::text[]) AND source IN ('command line', 'override', 'client')";
@@ -93,6 +98,29 @@ public final class Throwaway {
         throw new Failure("the throwaway server fixes " + name + ": leave it out of --set");
       }
     }
+  }
+
+  public Builds builds() {
+    return builds;
+  }
+
+  /**
+   * Has each build take its turn of a round. All run on the one data directory, and so on the same
+   * bytes. Each turn starts with a restart, so that no build finds the buffers warmer than another.
+   */
+  public void onEachBuild(int round, Consumer<String> turn) {
+    for (String build : Rounds.order(builds.names(), round)) {
+      if (builds.several()) {
+        restart(variable("JTID_BUILDS").lines().toList().get(builds.names().indexOf(build)));
+      }
+      turn.accept(build);
+    }
+  }
+
+  private static void restart(String binDirectory) {
+    ProcessBuilder restart = new ProcessBuilder(variable("JTID_RESTART"));
+    restart.environment().put("JTID_PG_BINDIR", binDirectory);
+    ChildProcess.run("the server didn't restart", restart);
   }
 
   /** Applies these settings on top of those of the last restart, in place of any earlier ones. */

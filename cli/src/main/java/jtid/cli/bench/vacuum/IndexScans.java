@@ -10,7 +10,7 @@ import jtid.cli.measure.Stores;
 
 /** A workload's indexes, each scanned with each store. */
 public record IndexScans(TableWorkload workload, List<IndexScan> scans) {
-  /** Scanning prunes the tables, so it too works on a copy. */
+  /** A scan may tidy its index, so it too works on a copy. */
   public static IndexScans run(BuiltTables built, List<String> stores, int runs) {
     Progress.status(built.workload().name() + ": scanning the indexes with each store");
     built.freshCopy(false);

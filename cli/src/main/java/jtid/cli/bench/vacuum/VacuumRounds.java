@@ -26,17 +26,26 @@ public record VacuumRounds(BuiltTables built, List<Contestant> contestants, int 
   private static final long TINY_BYTES = 16 << 20;
   private static final long SMALL_BYTES = 100 << 20;
 
-  public VacuumResult run(Variant variant, int runs) {
+  /** Returns a result for each build. */
+  public List<VacuumResult> run(Variant variant, int runs) {
     TableWorkload workload = built.workload();
-    VacuumResult result = new VacuumResult(workload, variant, new LinkedHashMap<>());
+    List<String> builds = built.server().builds().names();
+    List<VacuumResult> results =
+        builds.stream()
+            .map(build -> new VacuumResult(workload, variant.on(build), new LinkedHashMap<>()))
+            .toList();
     int rounds = runs * repeats();
     if (pgbenchRate > 0) {
       Pgbench.initialize();
     }
     for (int round = 0; round < rounds; round++) {
-      runRound(result, round, rounds);
+      int current = round;
+      built
+          .server()
+          .onEachBuild(
+              round, build -> runRound(results.get(builds.indexOf(build)), current, rounds));
     }
-    return result;
+    return results;
   }
 
   /** The sweep's short vacuums vary by more than the differences that it is to show. */
