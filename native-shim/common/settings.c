@@ -12,7 +12,8 @@
 #define DEFAULT_WORKLOAD_KB (4 * 1024 * 1024)
 #define DEFAULT_VACUUM_MIN_BLOCKS (512 * 1024 * 1024 / BLCKSZ)
 
-JtidSettings jtid_settings;
+/* A server with assertions wants an enum to hold its default before it is defined. */
+JtidSettings jtid_settings = {.parallel_btree = JTID_PARALLEL_BTREE_AUTO};
 
 static const struct config_enum_entry parallel_btree_values[] = {
     {"auto", JTID_PARALLEL_BTREE_AUTO, false}, {"on", JTID_PARALLEL_BTREE_ON, false},
