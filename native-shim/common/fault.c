@@ -44,7 +44,7 @@ typedef struct Fault
 static const char *const actions[] = {"error", "wait", "disk-full", "nap", "crash"};
 static const char *const points[] = {"table-am",     "scan-page",    "scan-done",   "index-begin",
                                      "index-tid",    "btree-page",   "btree-block", "btree-follow",
-                                     "btree-delete", "indexes-done", "free-page",   "finish",
+                                     "btree-delete", "indexes-done", "vacuum-page", "finish",
                                      "spill-write",  "share-segment"};
 
 static char *leader_setting;

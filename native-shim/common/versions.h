@@ -7,6 +7,7 @@
 #include "commands/vacuum.h"
 #include "executor/instrument.h"
 #include "pgstat.h"
+#include "storage/bufmgr.h"
 #include "utils/rel.h"
 
 #if PG_VERSION_NUM < 170000 || PG_VERSION_NUM >= 190000
@@ -38,6 +39,13 @@ jtid_tidstore_block_offsets(TidStoreIterResult *block, OffsetNumber *offsets)
     memcpy(offsets, block->offsets, block->num_offsets * sizeof(OffsetNumber));
     return block->num_offsets;
 #endif
+}
+
+/* A temporary table's buffers are never really locked, which only 18 allows for. */
+static inline bool
+jtid_is_exclusively_locked(Buffer buffer)
+{
+    return BufferIsLocal(buffer) || BufferIsExclusiveLocked(buffer);
 }
 
 /* Eager freezing came with 18. A rate of 0 turns it off. */

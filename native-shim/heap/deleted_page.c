@@ -19,6 +19,7 @@
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
+#include "common/versions.h"
 #include "heap/dead_items.h"
 #include "heap/deleted_page.h"
 
@@ -91,7 +92,7 @@ jtid_prune_deleted_page(JtidHeapContext *heap, Buffer buffer, PruneFreezeResult 
     TransactionId conflict_horizon = InvalidTransactionId;
     int count = list_deleted_tuples(heap, page, deleted, &conflict_horizon);
 
-    Assert(BufferIsExclusiveLocked(buffer));
+    Assert(jtid_is_exclusively_locked(buffer));
     if (count == 0)
         return false;
 

@@ -18,7 +18,7 @@ jtid_add_heap_counts(JtidHeapCounts *sum, const JtidHeapCounts *part)
     sum->scanned_pages += part->scanned_pages;
     sum->eagerly_scanned_pages += part->eagerly_scanned_pages;
     sum->unchanged_pages += part->unchanged_pages;
-    sum->deleted_pages += part->deleted_pages;
+    sum->wholly_deleted_pages += part->wholly_deleted_pages;
     sum->pages_with_frozen_tuples += part->pages_with_frozen_tuples;
     sum->dead_item_pages += part->dead_item_pages;
     sum->missed_dead_pages += part->missed_dead_pages;

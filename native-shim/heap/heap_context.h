@@ -15,8 +15,8 @@ typedef struct JtidHeapCounts
 {
     BlockNumber scanned_pages;
     BlockNumber eagerly_scanned_pages;
-    BlockNumber unchanged_pages; /* recognized by unchanged_page.c */
-    BlockNumber deleted_pages;   /* pruned by deleted_page.c */
+    BlockNumber unchanged_pages;      /* recognized by unchanged_page.c */
+    BlockNumber wholly_deleted_pages; /* pruned by deleted_page.c */
     BlockNumber pages_with_frozen_tuples;
     BlockNumber dead_item_pages;
     BlockNumber missed_dead_pages;

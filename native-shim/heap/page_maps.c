@@ -17,6 +17,7 @@
 #include "storage/bufmgr.h"
 #include "storage/freespace.h"
 
+#include "common/versions.h"
 #include "heap/page_maps.h"
 
 #ifdef USE_ASSERT_CHECKING
@@ -53,7 +54,7 @@ jtid_mark_all_visible(JtidHeapContext *heap, Buffer buffer, TransactionId newest
 {
     bool was_all_visible = VM_ALL_VISIBLE(heap->table, heap->block, &heap->vm_buffer);
 
-    Assert(BufferIsExclusiveLocked(buffer) && BufferGetBlockNumber(buffer) == heap->block);
+    Assert(jtid_is_exclusively_locked(buffer) && BufferGetBlockNumber(buffer) == heap->block);
 
     /* With checksums the map's WAL record carries the heap page, which must be dirty by then. */
     MarkBufferDirty(buffer);

@@ -22,6 +22,7 @@
 #include "storage/bufmgr.h"
 #include "storage/freespace.h"
 
+#include "common/versions.h"
 #include "heap/deleted_page.h"
 #include "heap/page_maps.h"
 #include "heap/scan_page.h"
@@ -100,11 +101,11 @@ scan_prune(JtidHeapContext *heap, Buffer buffer, JtidDeadItems *dead)
         HEAP_PAGE_PRUNE_FREEZE | (heap->has_indexes ? 0 : HEAP_PAGE_PRUNE_MARK_UNUSED_NOW);
     PruneFreezeResult pruned;
 
-    Assert(BufferIsExclusiveLocked(buffer));
+    Assert(jtid_is_exclusively_locked(buffer));
     if (jtid_page_needs_no_pruning(heap, BufferGetPage(buffer), &pruned))
         counts->unchanged_pages++;
     else if (heap->has_indexes && jtid_prune_deleted_page(heap, buffer, &pruned))
-        counts->deleted_pages++;
+        counts->wholly_deleted_pages++;
     else
         heap_page_prune_and_freeze(heap->table, buffer, heap->vistest, options, &heap->cutoffs,
                                    &pruned, PRUNE_VACUUM_SCAN, &heap->offset, &counts->oldest_xid,

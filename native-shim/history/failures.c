@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/fd.h"
+#include "storage/proc.h"
 #include "storage/procarray.h"
 
 #include "common/build_id.h"
@@ -21,33 +22,38 @@
 #define SECONDS_AFTER_ERROR SECS_PER_HOUR
 #define SECONDS_AFTER_LOST_PROCESS SECS_PER_DAY
 
-/* An attempt's file has its process's ID after this prefix. It is renamed if the process is lost.
+/*
+ * An attempt's file is named after its configuration and its process, and holds the table's name.
+ * If the process is lost, the file is renamed, and its time then says when the suspension began.
  */
-#define ATTEMPT_PREFIX "jtid_attempt_"
-#define LOST_ATTEMPT_FILE PG_STAT_TMP_DIR "/jtid_lost_attempt"
+#define ATTEMPT_FILE "jtid_attempt_%u_%d"
+#define LOST_ATTEMPT_FILE "jtid_lost_attempt_%u"
+#define PATH_OF(name) PG_STAT_TMP_DIR "/" name
 
 #define RESUME_HINT "Once the cause is put right, call jtid.resume_autovacuum()."
 
-/* If more tables than this are damaged, the oldest entry goes, and jtid tries that table again. */
-#define FAILED_TABLES 32
+/* Beyond this many, the oldest failure is forgotten, and jtid tries that table again. */
+#define MAX_FAILURES 32
 
 typedef struct Failure
 {
-    time_t at; /* 0 if there is none */
+    time_t at; /* 0 in an unused entry */
     uint32 configuration;
-    Oid database; /* this and the table are set only in "by_table" */
-    Oid table;
+    Oid database;
+    Oid table; /* invalid if jtid is suspended for all tables of all databases */
     char cause[JTID_REASON_SIZE];
 } Failure;
 
 typedef struct Failures
 {
-    Failure for_all_tables;
-    Failure by_table[FAILED_TABLES];
-    uint64 tables_added;
+    uint64 added;
+    Failure entries[MAX_FAILURES];
 } Failures;
 
 static JtidSharedArea area = {.name = "jtid autovacuum failures", .bytes = sizeof(Failures)};
+
+/* Empty unless this process has a file. */
+static char own_attempt[MAXPGPATH];
 
 void
 jtid_failures_init(void)
@@ -56,8 +62,8 @@ jtid_failures_init(void)
 }
 
 /*
- * A hash of all that a fix is likely to change. Settings made for a single database would differ
- * between autovacuum workers, so a mismatch is passed over but doesn't erase the failure.
+ * A hash of all that a fix is likely to change. A failure counts only for the configuration that it
+ * happened under, of which there can be several at once, as a database may have its own settings.
  */
 static uint32
 current_configuration(void)
@@ -70,106 +76,123 @@ current_configuration(void)
     return hash_bytes((const unsigned char *) text, strlen(text));
 }
 
-static bool
-still_counts(const Failure *failure, int seconds)
-{
-    return time(NULL) < failure->at + seconds && failure->configuration == current_configuration();
-}
-
-static char *
-attempt_file(int pid)
-{
-    return psprintf(PG_STAT_TMP_DIR "/" ATTEMPT_PREFIX "%d", pid);
-}
-
 void
-jtid_begin_attempt(const char *relation)
+jtid_note_attempt(const char *relation)
 {
-    const char *path = attempt_file(MyProcPid);
     const char *name = psprintf("%s.%s", get_database_name(MyDatabaseId), relation);
-    FILE *file = AllocateFile(path, PG_BINARY_W);
+    FILE *file;
 
-    if (file == NULL ||
-        fprintf(file, "%u %s\n", current_configuration(), pg_clean_ascii(name, 0)) < 0 ||
-        FreeFile(file) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not write file \"%s\": %m", path));
+    jtid_remove_attempt();
+    snprintf(own_attempt, sizeof(own_attempt), PATH_OF(ATTEMPT_FILE), current_configuration(),
+             MyProcPid);
+    file = AllocateFile(own_attempt, PG_BINARY_W);
+    if (file == NULL || fputs(pg_clean_ascii(name, 0), file) < 0 || FreeFile(file) != 0)
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not write file \"%s\": %m", own_attempt));
 }
 
 void
-jtid_end_attempt(void)
+jtid_remove_attempt(void)
 {
-    unlink(attempt_file(MyProcPid));
+    if (own_attempt[0] != '\0')
+        unlink(own_attempt);
+    own_attempt[0] = '\0';
 }
 
-/* The time is the file's, and the cause is the table's name. */
-static Failure
-read_lost_attempt(void)
+/* After a restart, another process may have been given the same ID. */
+static bool
+still_has_its_attempt(int pid)
 {
-    Failure lost = {0};
-    FILE *file = AllocateFile(LOST_ATTEMPT_FILE, PG_BINARY_R);
+    const PGPROC *process = BackendPidGetProc(pid);
+
+    if (pid == MyProcPid)
+        return own_attempt[0] != '\0';
+    return process != NULL && (process->statusFlags & PROC_IS_AUTOVACUUM) != 0;
+}
+
+/* Returns the table's name, or NULL if there is no such file or it is too old to count. */
+static char *
+read_lost_attempt(const char *path)
+{
+    FILE *file = AllocateFile(path, PG_BINARY_R);
+    char *table = NULL;
     struct stat status;
 
     if (file == NULL)
-        return lost;
-    if (fscanf(file, "%u %200[^\n]", &lost.configuration, lost.cause) == 2 &&
-        fstat(fileno(file), &status) == 0)
-        lost.at = status.st_mtime;
+        return NULL;
+    if (fstat(fileno(file), &status) == 0 &&
+        time(NULL) < status.st_mtime + SECONDS_AFTER_LOST_PROCESS)
+        table = pg_get_line(file, NULL);
     FreeFile(file);
-    return lost;
+    return table;
 }
 
-/* Returns true in the one process that manages to rename a lost attempt's file. */
-static bool
-find_lost_attempt(void)
+/* Only one process can rename a file, so each lost attempt is logged once. */
+static void
+find_lost_attempts(void)
 {
     DIR *directory = AllocateDir(PG_STAT_TMP_DIR);
-    bool found = false;
+    uint32 configuration;
     int pid;
 
     for (struct dirent *entry; (entry = ReadDirExtended(directory, PG_STAT_TMP_DIR, DEBUG1));)
-        if (sscanf(entry->d_name, ATTEMPT_PREFIX "%d", &pid) == 1 &&
-            (pid == MyProcPid || BackendPidGetProc(pid) == NULL) &&
-            rename(attempt_file(pid), LOST_ATTEMPT_FILE) == 0)
-            found = true;
+    {
+        const char *lost;
+        const char *table;
+
+        if (sscanf(entry->d_name, ATTEMPT_FILE, &configuration, &pid) != 2 ||
+            still_has_its_attempt(pid))
+            continue;
+        lost = psprintf(PATH_OF(LOST_ATTEMPT_FILE), configuration);
+        if (rename(psprintf(PATH_OF("%s"), entry->d_name), lost) == 0 && utimes(lost, NULL) == 0 &&
+            (table = read_lost_attempt(lost)) != NULL)
+            ereport(WARNING, errmsg("autovacuum will not use jtid for a day"),
+                    errdetail("A process was lost while vacuuming \"%s\" with jtid. The log before "
+                              "this message has the FATAL error, crash or shutdown.",
+                              table),
+                    errhint(RESUME_HINT));
+    }
     FreeDir(directory);
-    /* The attempt may have run for longer than the suspension lasts. */
-    if (found)
-        utimes(LOST_ATTEMPT_FILE, NULL);
-    return found;
 }
 
-static const char *
-reason_from_lost_attempt(void)
+static bool
+is_recent(const Failure *failure)
 {
-    bool is_news = find_lost_attempt();
-    Failure lost = read_lost_attempt();
+    return time(NULL) < failure->at + SECONDS_AFTER_ERROR;
+}
 
-    if (!still_counts(&lost, SECONDS_AFTER_LOST_PROCESS))
-        return NULL;
-    if (is_news)
-        ereport(WARNING, errmsg("autovacuum will not use jtid for a day"),
-                errdetail("A process was lost while jtid was vacuuming \"%s\". The log before this "
-                          "message has the FATAL error, crash or shutdown.",
-                          lost.cause),
-                errhint(RESUME_HINT));
-    return psprintf("suspended, as a process was lost while vacuuming %s", lost.cause);
+/* The caller holds the lock. An invalid table finds only a suspension for all tables. */
+static Failure *
+find_failure(uint32 configuration, Oid table)
+{
+    Failure *entries = ((Failures *) area.address)->entries;
+
+    for (Failure *failure = entries; failure < entries + MAX_FAILURES; failure++)
+        if (is_recent(failure) && failure->configuration == configuration &&
+            (!OidIsValid(failure->table) ||
+             (failure->table == table && failure->database == MyDatabaseId)))
+            return failure;
+    return NULL;
 }
 
 const char *
 jtid_suspension_reason(Oid table)
 {
-    const Failures *failures = area.address;
-    Failure failure;
+    uint32 configuration = current_configuration();
+    const char *reason = NULL;
+    const Failure *failure;
+    const char *lost_table;
 
     LWLockAcquire(area.lock, LW_SHARED);
-    failure = failures->for_all_tables;
-    for (const Failure *own = failures->by_table; own < failures->by_table + FAILED_TABLES; own++)
-        if (own->database == MyDatabaseId && own->table == table && own->at > failure.at)
-            failure = *own;
+    if ((failure = find_failure(configuration, table)) != NULL)
+        reason = psprintf("suspended after an error: %s", failure->cause);
     LWLockRelease(area.lock);
-    if (still_counts(&failure, SECONDS_AFTER_ERROR))
-        return psprintf("suspended after an error: %s", failure.cause);
-    return reason_from_lost_attempt();
+
+    find_lost_attempts();
+    lost_table = read_lost_attempt(psprintf(PATH_OF(LOST_ATTEMPT_FILE), configuration));
+    if (lost_table != NULL)
+        reason = psprintf("suspended, as a process was lost while vacuuming %s", lost_table);
+    return reason;
 }
 
 void
@@ -182,9 +205,9 @@ jtid_suspend(const ErrorData *error, const char *relation)
     /* Databases of any encoding will read it. */
     strlcpy(failure.cause, pg_clean_ascii(error->message, 0), sizeof(failure.cause));
     LWLockAcquire(area.lock, LW_EXCLUSIVE);
-    is_news = !still_counts(&failures->for_all_tables, SECONDS_AFTER_ERROR);
+    is_news = find_failure(failure.configuration, InvalidOid) == NULL;
     if (is_news)
-        failures->for_all_tables = failure;
+        failures->entries[failures->added++ % MAX_FAILURES] = failure;
     LWLockRelease(area.lock);
     if (is_news)
         ereport(WARNING, errcode(error->sqlerrcode),
@@ -198,33 +221,57 @@ jtid_suspend(const ErrorData *error, const char *relation)
 }
 
 void
-jtid_narrow_suspension(Oid table)
+jtid_narrow_suspension(Oid table, const char *relation)
 {
-    Failures *failures = area.address;
-    Failure *own;
+    uint32 configuration = current_configuration();
+    Failure *failure;
 
     LWLockAcquire(area.lock, LW_EXCLUSIVE);
-    own = &failures->by_table[failures->tables_added++ % FAILED_TABLES];
-    *own = failures->for_all_tables;
-    own->database = MyDatabaseId;
-    own->table = table;
-    failures->for_all_tables.at = 0;
+    if ((failure = find_failure(configuration, InvalidOid)) != NULL)
+    {
+        failure->database = MyDatabaseId;
+        failure->table = table;
+    }
     LWLockRelease(area.lock);
+    ereport(LOG, errmsg("the stock vacuum fails on \"%s\" too, so autovacuum goes on using jtid "
+                        "for other tables",
+                        relation));
+}
+
+/* Returns whether any of them still counted. */
+static bool
+remove_lost_attempts(void)
+{
+    DIR *directory = AllocateDir(PG_STAT_TMP_DIR);
+    bool counted = false;
+    uint32 configuration;
+
+    for (struct dirent *entry; (entry = ReadDir(directory, PG_STAT_TMP_DIR)) != NULL;)
+        if (sscanf(entry->d_name, LOST_ATTEMPT_FILE, &configuration) == 1)
+        {
+            const char *path = psprintf(PATH_OF("%s"), entry->d_name);
+
+            counted |= read_lost_attempt(path) != NULL;
+            if (unlink(path) != 0 && errno != ENOENT)
+                ereport(ERROR, errcode_for_file_access(),
+                        errmsg("could not remove file \"%s\": %m", path));
+        }
+    FreeDir(directory);
+    return counted;
 }
 
 bool
 jtid_resume(void)
 {
     Failures *failures = area.address;
-    time_t latest;
+    bool was_suspended = false;
 
     jtid_require_preloading("jtid.resume_autovacuum()");
     LWLockAcquire(area.lock, LW_EXCLUSIVE);
-    latest = failures->for_all_tables.at;
-    for (int i = 0; i < FAILED_TABLES; i++)
-        latest = Max(latest, failures->by_table[i].at);
+    for (int i = 0; i < MAX_FAILURES; i++)
+        was_suspended |= is_recent(&failures->entries[i]);
     memset(failures, 0, sizeof(*failures));
     LWLockRelease(area.lock);
-    find_lost_attempt();
-    return unlink(LOST_ATTEMPT_FILE) == 0 || time(NULL) < latest + SECONDS_AFTER_ERROR;
+    find_lost_attempts();
+    return remove_lost_attempts() || was_suspended;
 }

@@ -17,18 +17,19 @@ extern void jtid_failures_init(void);
 /* Why autovacuum must not use jtid for this table of the current database now, or NULL. */
 extern const char *jtid_suspension_reason(Oid table);
 
-/* Suspends jtid for all tables, and logs the error unless it was already. "relation" may be NULL.
- */
-extern void jtid_suspend(const ErrorData *error, const char *relation);
+/* Suspends jtid for all tables. Logs the error, unless jtid is suspended already. */
+extern void jtid_suspend(const ErrorData *error, const char *relation_or_null);
 
 /* The stock code failed in the same way, so the fault is the table's: lets the others use jtid. */
-extern void jtid_narrow_suspension(Oid table);
+extern void jtid_narrow_suspension(Oid table, const char *relation);
 
 /* Ends every suspension. Returns whether there was one. */
 extern bool jtid_resume(void);
 
-/* The first raises an error if the file can't be written. The second raises none. */
-extern void jtid_begin_attempt(const char *relation);
-extern void jtid_end_attempt(void);
+/* Writes this process's file, or raises an error. */
+extern void jtid_note_attempt(const char *relation);
+
+/* Raises no error. */
+extern void jtid_remove_attempt(void);
 
 #endif

@@ -19,12 +19,16 @@
 #include "common/settings.h"
 #include "common/table_list.h"
 #include "history/failures.h"
+#include "history/shared_memory.h"
 #include "hook/autovacuum.h"
 #include "hook/relation.h"
 #include "hook/table_am.h"
+#include "jvm/jvm.h"
 
 /* The SQLSTATE of the latest message, which at a FATAL error is known nowhere else. */
 static int latest_error_code;
+
+static bool attempting;
 
 static bool
 is_interruption(int error_code)
@@ -48,7 +52,8 @@ jtid_autovacuum_prepare(void)
 {
     MemoryContext context = CurrentMemoryContext;
 
-    if (jtid_word_means(jtid_settings.autovacuum_store, false))
+    /* An expression that ANALYZE evaluates can load the library where it wasn't preloaded. */
+    if (!jtid_is_preloaded() || jtid_word_means(jtid_settings.autovacuum_store, false))
         return;
     /* It acquires nothing that an error could leave behind. */
     PG_TRY();
@@ -68,41 +73,43 @@ note_error_code(void *unused)
     latest_error_code = geterrcode();
 }
 
-/* After any other FATAL error the attempt's file stays, for the next worker to find. */
+/* The attempt's file stays, for the next worker to find, only if jtid's own FATAL error ends us. */
 static void
-end_attempt_if_interrupted(int status, Datum unused)
+remove_attempt_at_exit(int status, Datum unused)
 {
-    if (is_interruption(latest_error_code))
-        jtid_end_attempt();
+    if (!attempting || is_interruption(latest_error_code))
+        jtid_remove_attempt();
 }
 
 static void
-attempt(JtidRelationRun *run, const char *store)
+attempt(JtidRelationRun *run)
 {
+    static bool has_exit_callback;
+    const char *setting = jtid_settings.autovacuum_store;
     ErrorContextCallback watcher = {.previous = error_context_stack, .callback = note_error_code};
+    const char *store;
 
+    if (!has_exit_callback)
+        before_shmem_exit(remove_attempt_at_exit, 0);
+    has_exit_callback = attempting = true;
     latest_error_code = 0;
     error_context_stack = &watcher;
-    PG_ENSURE_ERROR_CLEANUP(end_attempt_if_interrupted, 0);
-    {
-        jtid_begin_attempt(run->report.relation);
+    jtid_note_attempt(run->report.relation);
+
+    /* A reload during the vacuum frees the setting's text. */
+    store = jtid_relation_choose(run, jtid_word_means(setting, true) ? "auto" : pstrdup(setting));
+    if (store != NULL)
         jtid_relation_run_jtid(run, store);
-    }
-    PG_END_ENSURE_ERROR_CLEANUP(end_attempt_if_interrupted, 0);
     error_context_stack = watcher.previous;
-    jtid_end_attempt();
 }
 
+/* A JVM's own threads could still crash the process, so with one the file stays until the exit. */
 static void
-choose_and_attempt(JtidRelationRun *run)
+end_attempt(void)
 {
-    const char *setting = jtid_settings.autovacuum_store;
-    /* A reload during the vacuum frees the setting's text. */
-    const char *store =
-        jtid_relation_choose(run, jtid_word_means(setting, true) ? "auto" : pstrdup(setting));
-
-    if (store != NULL)
-        attempt(run, store);
+    attempting = false;
+    if (jtid_jvm_info() == NULL)
+        jtid_remove_attempt();
 }
 
 /* Returns jtid's error, or NULL. An interruption is raised again. */
@@ -116,7 +123,7 @@ try_jtid(JtidRelationRun *run)
     BeginInternalSubTransaction(NULL);
     PG_TRY();
     {
-        choose_and_attempt(run);
+        attempt(run);
         ReleaseCurrentSubTransaction();
     }
     PG_CATCH();
@@ -127,10 +134,8 @@ try_jtid(JtidRelationRun *run)
     PG_END_TRY();
     MemoryContextSwitchTo(context);
     CurrentResourceOwner = owner;
-    if (error == NULL)
-        return NULL;
-    jtid_end_attempt();
-    if (is_interruption(error->sqlerrcode))
+    end_attempt();
+    if (error != NULL && is_interruption(error->sqlerrcode))
         ReThrowError(error);
     return error;
 }
@@ -139,7 +144,7 @@ static void
 run_stock_after_failure(JtidRelationRun *run, const ErrorData *error)
 {
     jtid_suspend(error, run->report.relation);
-    jtid_relation_leave_to_stock(run, psprintf("jtid failed: %s", error->message));
+    jtid_relation_set_fallback_reason(run, psprintf("jtid failed: %s", error->message));
     PG_TRY();
     {
         jtid_relation_run_stock(run);
@@ -147,7 +152,7 @@ run_stock_after_failure(JtidRelationRun *run, const ErrorData *error)
     PG_CATCH();
     {
         if (geterrcode() == error->sqlerrcode)
-            jtid_narrow_suspension(RelationGetRelid(run->request.table));
+            jtid_narrow_suspension(RelationGetRelid(run->request.table), run->report.relation);
         PG_RE_THROW();
     }
     PG_END_TRY();
@@ -178,7 +183,7 @@ jtid_autovacuum_relation(Relation table, VacuumParams *params, BufferAccessStrat
     run = jtid_relation_begin(table, params, strategy);
     suspension = jtid_suspension_reason(RelationGetRelid(table));
     if (suspension != NULL)
-        jtid_relation_leave_to_stock(run, suspension);
+        jtid_relation_set_fallback_reason(run, suspension);
     else
         error = try_jtid(run);
 

@@ -31,7 +31,7 @@ vacuum_manually(Relation table, VacuumParams *params, BufferAccessStrategy strat
     if (store != NULL && !is_from_option && !run->request.store_is_automatic &&
         RelationGetNumberOfBlocks(table) < (BlockNumber) jtid_settings.vacuum_min_blocks)
     {
-        jtid_relation_leave_to_stock(run, "smaller than jtid.vacuum_min_size");
+        jtid_relation_set_fallback_reason(run, "smaller than jtid.vacuum_min_size");
         store = NULL;
     }
     if (store != NULL)

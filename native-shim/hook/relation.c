@@ -35,7 +35,7 @@ is_verbose(const JtidRelationRun *run)
 }
 
 void
-jtid_relation_leave_to_stock(JtidRelationRun *run, const char *reason)
+jtid_relation_set_fallback_reason(JtidRelationRun *run, const char *reason)
 {
     char *kept = run->report.fallback_reason;
 
@@ -73,7 +73,7 @@ jtid_relation_choose(JtidRelationRun *run, const char *store)
         choice = jtid_choose_store(request->table, request->params, request->strategy);
     request->store_is_automatic = true;
     if (choice.store == NULL)
-        jtid_relation_leave_to_stock(run, choice.reason);
+        jtid_relation_set_fallback_reason(run, choice.reason);
     else
         jtid_emit_message(is_verbose(run),
                           psprintf("jtid chooses the store %s for \"%s\": %s", choice.store,

@@ -20,12 +20,11 @@ extern JtidRelationRun *jtid_relation_begin(Relation table, VacuumParams *params
 
 /*
  * "store" is a store's name or "auto". Returns the store that jtid is to use, or NULL after
- * jtid_relation_leave_to_stock. Starts no JVM.
+ * jtid_relation_set_fallback_reason. Starts no JVM.
  */
 extern const char *jtid_relation_choose(JtidRelationRun *run, const char *store);
 
-/* Only records the reason. */
-extern void jtid_relation_leave_to_stock(JtidRelationRun *run, const char *reason);
+extern void jtid_relation_set_fallback_reason(JtidRelationRun *run, const char *reason);
 
 extern void jtid_relation_run_jtid(JtidRelationRun *run, const char *store);
 extern void jtid_relation_run_stock(JtidRelationRun *run);

@@ -37,7 +37,7 @@ jtid_statement_store(bool *is_from_option)
     return store_named_by(*is_from_option ? running_option : jtid_settings.vacuum_store);
 }
 
-/* As in the server, the last of several counts. */
+/* If an option is given twice, the server goes by the last. */
 static DefElem *
 find_option(const VacuumStmt *statement, const char *name)
 {

@@ -168,7 +168,7 @@ vacuum_leaf(JtidBtreeScan *scan, Buffer buffer)
         jtid_index_lookup_many(&scan->lookup, tids.packed, tids.count, tids.dead) > 0)
         deleted = delete_dead_tids(index, buffer, &tids);
 
-    /* Clearing the ID spares the page a second visit. Like a hint bit, it needs no WAL. */
+    /* A link that leads here can now be ignored. Like a hint bit, this needs no WAL. */
     if (opaque->btpo_cycleid == scan->cycle_id)
     {
         opaque->btpo_cycleid = 0;

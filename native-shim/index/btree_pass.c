@@ -7,18 +7,17 @@
  * stamps both halves with it, and marks the last page of a series of splits BTP_SPLIT_END. Stock
  * follows the right link of a stamped page only to a lower block, as its scan will come to the
  * higher ones. With several processes that no longer holds: another may have passed the higher
- * block. So the pass is:
+ * block. So the pass has these steps:
  *
  * 1. The leader gets the cycle ID, and keeps it to the end. It holds one at a time, as the server
- * has only a slot for each backend.
+ *    has only one slot for each backend.
  * 2. Participants vacuum disjoint ranges of blocks. They follow no link, since two processes that
- * wait for the same cleanup lock get an error. They note the right link of every stamped leaf,
- * wherever it leads, and they note empty and half-dead leaves.
+ *    wait for the same cleanup lock get an error. They note the right link of every stamped leaf,
+ *    wherever it leads, and they note empty and half-dead leaves.
  * 3. When every range is done, the leader alone vacuums the noted right halves that are still
- * stamped, noting their links in turn. If the index has grown, it goes back to step 2 with the new
- * blocks.
- * 4. The leader deletes the empty leaves. _bt_pagedel relies on being the only deleter in the
- * index.
+ *    stamped, noting their links in turn. If the index has grown, it goes back to step 2 with the
+ *    new blocks.
+ * 4. The leader deletes the empty leaves. _bt_pagedel relies on being the index's only deleter.
  *
  * Invariant: a leaf that may have dead entries is in a range yet to be vacuumed, or is a noted
  * right half, or is reached from one of those through right links over stamped pages. A split keeps
@@ -37,7 +36,7 @@
 #include "common/fault.h"
 #include "common/page_stream.h"
 #include "index/btree_pass.h"
-#include "parallel/pacing.h"
+#include "parallel/upkeep.h"
 
 typedef struct Pass
 {
@@ -86,7 +85,7 @@ jtid_btree_do_job(IndexVacuumInfo *info, JtidStore *store, JtidBtreeJob *job)
         BlockNumber block = BufferGetBlockNumber(buffer);
         JtidBtreeFollowUp follow_up;
 
-        jtid_pace_and_delay();
+        jtid_upkeep_and_delay();
         JTID_FAULT_POINT("btree-page");
         JTID_FAULT_POINT_AT("btree-block", block);
         follow_up = jtid_btree_vacuum_page(&scan, buffer);
@@ -143,7 +142,7 @@ collect_job(void *state, void *space)
 static Buffer
 read_block(const IndexVacuumInfo *info, BlockNumber block)
 {
-    jtid_pace_and_delay();
+    jtid_upkeep_and_delay();
     return ReadBufferExtended(info->index, MAIN_FORKNUM, block, RBM_NORMAL, info->strategy);
 }
 
@@ -157,6 +156,9 @@ vacuum_right_halves(Pass *pass)
 
         JTID_FAULT_POINT("btree-follow");
         pass->right_halves = list_delete_last(pass->right_halves);
+        /* A new block will be in one of the next ranges, and its entries must be counted once. */
+        if (block >= pass->end_block)
+            continue;
         follow_up = jtid_btree_vacuum_right_half(&pass->scan, read_block(pass->scan.info, block));
         if (follow_up.right_half != P_NONE)
             pass->right_halves = lappend_oid(pass->right_halves, follow_up.right_half);

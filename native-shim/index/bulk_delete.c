@@ -45,7 +45,7 @@ jtid_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *result, JtidStore
         merge_pending_list(info->index, result);
     jtid_index_lookup_begin(&lookup, store, info->index);
     if (RelationNeedsWAL(info->index) || jtid_cost_is_shared())
-        jtid_index_lookup_add_pacing(&lookup);
+        jtid_index_lookup_add_upkeep(&lookup);
     result = index_bulk_delete(info, result, lookup.callback, lookup.state);
     jtid_index_lookup_report(&lookup, info->index);
     return result;

@@ -12,13 +12,13 @@
 #include "common/settings.h"
 #include "index/index_lookup.h"
 #include "jvm/jvm.h"
-#include "parallel/pacing.h"
+#include "parallel/upkeep.h"
 
 /* No packed TID equals this, so the fast path needs no check for the end of the batch. */
 #define END_MARK PG_UINT64_MAX
 
 /* About the TIDs of one index page. */
-#define LOOKUPS_PER_PACING 256
+#define LOOKUPS_PER_UPKEEP 256
 
 /* The page of shared buffers that the pointer points into, or NULL. */
 static Page
@@ -99,7 +99,7 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
     forget_page(lookup);
     if (page == NULL)
         return jtid_store_contains(lookup->store, tid);
-    jtid_pace();
+    jtid_upkeep();
     prefetch_next_page(lookup, page);
     if (lookup->may_span && jtid_span_load(&lookup->span, lookup->store, page))
         return jtid_span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
@@ -145,19 +145,19 @@ batched_callback(ItemPointer tid, void *state)
 }
 
 static pg_noinline bool
-pace_and_look_up(ItemPointer tid, JtidStore *store)
+look_up_after_upkeep(ItemPointer tid, JtidStore *store)
 {
-    jtid_pace();
+    jtid_upkeep();
     return jtid_store_contains(store, tid);
 }
 
 static bool
-paced_callback(ItemPointer tid, void *state)
+callback_with_upkeep(ItemPointer tid, void *state)
 {
     JtidIndexLookup *lookup = state;
 
-    if (unlikely(lookup->single_lookups++ % LOOKUPS_PER_PACING == 0))
-        return pace_and_look_up(tid, lookup->store);
+    if (unlikely(lookup->single_lookups++ % LOOKUPS_PER_UPKEEP == 0))
+        return look_up_after_upkeep(tid, lookup->store);
     return jtid_store_contains(lookup->store, tid);
 }
 
@@ -205,11 +205,11 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
 }
 
 void
-jtid_index_lookup_add_pacing(JtidIndexLookup *lookup)
+jtid_index_lookup_add_upkeep(JtidIndexLookup *lookup)
 {
     if (lookup->decode != NULL)
         return;
-    lookup->callback = paced_callback;
+    lookup->callback = callback_with_upkeep;
     lookup->state = lookup;
 }
 

@@ -39,7 +39,7 @@ typedef struct JtidIndexLookup
     JtidSpan span;
 
     ptrdiff_t to_next_page; /* only for prefetching */
-    uint32 single_lookups;  /* only for pacing */
+    uint32 single_lookups;  /* only to time the upkeep */
 } JtidIndexLookup;
 
 /* Can its TIDs be listed a page at a time? */
@@ -48,8 +48,8 @@ extern bool jtid_is_read_by_page(Relation index);
 /* Must precede each ambulkdelete call. */
 extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index);
 
-/* Has the callback call jtid_pace now and then. One that works by pages does so anyway. */
-extern void jtid_index_lookup_add_pacing(JtidIndexLookup *lookup);
+/* Has the callback call jtid_upkeep now and then. One that works by pages does so anyway. */
+extern void jtid_index_lookup_add_upkeep(JtidIndexLookup *lookup);
 
 /* For a caller that lists a page itself. Sets a byte of "dead" for each TID, and counts the dead.
  */

@@ -12,6 +12,10 @@
 /* NULL unless workers are running. */
 static JtidSharedCost *shared;
 
+/* Only in the leader. */
+static pg_atomic_uint32 *refused_workers;
+static uint32 refusals_seen;
+
 void
 jtid_cost_delay_begin(void)
 {
@@ -31,19 +35,21 @@ jtid_cost_delay_end(void)
 }
 
 void
-jtid_cost_lead(JtidSharedCost *cost, int workers)
+jtid_cost_lead(JtidSharedCost *cost, int workers, pg_atomic_uint32 *refusals)
 {
     pg_atomic_init_u32(&cost->working, workers + 1);
     pg_atomic_init_u32(&cost->delay_ns, vacuum_cost_delay * NS_PER_MS);
     pg_atomic_init_u32(&cost->limit, vacuum_cost_limit);
+    refused_workers = refusals;
+    refusals_seen = 0;
     shared = cost;
     jtid_cost_refresh();
 }
 
 void
-jtid_cost_forget_workers(int not_launched)
+jtid_cost_forget_workers(int workers)
 {
-    pg_atomic_fetch_sub_u32(&shared->working, not_launched);
+    pg_atomic_fetch_sub_u32(&shared->working, workers);
 }
 
 void
@@ -87,6 +93,8 @@ jtid_cost_end_idle(void)
 static void
 publish_settings(void)
 {
+    for (; refusals_seen < pg_atomic_read_u32(refused_workers); refusals_seen++)
+        jtid_cost_forget_workers(1);
     if (jtid_reload_cost_settings())
     {
         VacuumUpdateCosts();

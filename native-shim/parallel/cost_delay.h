@@ -28,9 +28,12 @@ typedef struct JtidSharedCost
 extern void jtid_cost_delay_begin(void);
 extern void jtid_cost_delay_end(void);
 
-/* In the leader, before it launches the workers. They count as working from then on. */
-extern void jtid_cost_lead(JtidSharedCost *cost, int workers);
-extern void jtid_cost_forget_workers(int not_launched);
+/*
+ * In the leader, before it launches the workers. They count as working from then on, except for
+ * those that add themselves to "refusals" and leave.
+ */
+extern void jtid_cost_lead(JtidSharedCost *cost, int workers, pg_atomic_uint32 *refusals);
+extern void jtid_cost_forget_workers(int workers);
 
 /* In a worker. */
 extern void jtid_cost_join(JtidSharedCost *cost);
@@ -44,7 +47,10 @@ extern bool jtid_cost_is_shared(void);
 extern void jtid_cost_begin_idle(void);
 extern void jtid_cost_end_idle(void);
 
-/* Updates the variables that vacuum_delay_point reads. Safe under a buffer lock. */
+/*
+ * Updates the variables that vacuum_delay_point reads. It may be called under a buffer lock, though
+ * once after each SIGHUP an autovacuum worker then reads the configuration files.
+ */
 extern void jtid_cost_refresh(void);
 
 #endif

@@ -92,7 +92,10 @@ jtid_reload_cost_settings(void)
     {
         const char *value = new_value(cost_settings[i], entries);
 
-        /* Parallel mode allows only this action. A value from a file is not undone by it. */
+        /*
+         * Parallel mode allows only GUC_ACTION_SAVE. Nothing is saved or later restored, as a value
+         * from a file becomes the setting's default.
+         */
         if (value != NULL)
             set_config_option(cost_settings[i], value, PGC_SIGHUP, PGC_S_FILE, GUC_ACTION_SAVE,
                               true, DEBUG2, false);

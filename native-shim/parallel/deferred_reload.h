@@ -4,7 +4,8 @@
  * After a SIGHUP, vacuum_delay_point rereads the configuration in an autovacuum worker, inside
  * index code too. Settings can't be changed in parallel mode, so that would fail the vacuum. While
  * workers run, the signal is only noted. A phase can take hours, so the cost delay and limit, which
- * are why one reloads during a vacuum, are applied at once.
+ * are why one reloads during a vacuum, are applied at once. That holds even if the server rejects
+ * the reload for an unknown parameter.
  */
 #ifndef JTID_DEFERRED_RELOAD_H
 #define JTID_DEFERRED_RELOAD_H

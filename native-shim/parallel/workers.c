@@ -97,7 +97,7 @@ jtid_workers_launch(JtidWorkers *workers, int wanted)
     strcpy(allocate_zeroed(parallel, KEY_QUERY, strlen(query) + 1), query);
     workers->parallel = parallel;
 
-    jtid_cost_lead(&launch->cost, wanted);
+    jtid_cost_lead(&launch->cost, wanted, &handshake->refusals);
     LaunchParallelWorkers(parallel);
     jtid_cost_forget_workers(wanted - parallel->nworkers_launched);
 }

@@ -31,7 +31,7 @@ add_column(Row *row, Datum value, bool is_null)
     row->nulls[row->length++] = is_null;
 }
 
-/* Text from a database of another encoding may not be valid here, so its other bytes are escaped.
+/* Text from a database of another encoding may not be valid here, so all but ASCII is escaped.
  */
 static Datum
 text_in(int encoding, const char *text)

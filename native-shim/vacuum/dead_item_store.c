@@ -19,16 +19,20 @@ report_size(JtidVacuum *vacuum)
         vacuum->report->memory_bytes = Max(vacuum->report->memory_bytes, store->memory_bytes);
 }
 
-/* A store may grow to what radix needs for the whole table, or any other needs when it is full. */
+/*
+ * address_bytes only stops a store that runs away, so it is generous: twice a plain bitmap of the
+ * whole table, which a spilling store may come to, or four times the memory limit, which a full
+ * store may overshoot. A table of a few pages still gets room for a store's fixed parts.
+ */
 static JtidStore *
 create_store(JtidVacuum *vacuum)
 {
     JtidStoreOptions *options = &vacuum->store_options;
-    Size any_store = Min(4 * options->work_bytes, (Size) vacuum->pages * BLCKSZ);
+    Size if_it_spills = (Size) vacuum->pages * 2 * sizeof(JtidJobPage);
+    Size if_it_fills = Min(4 * options->work_bytes, (Size) vacuum->pages * BLCKSZ);
 
     options->may_spill = true;
-    options->address_bytes =
-        Max((Size) vacuum->pages * 2 * sizeof(JtidJobPage), any_store) + 64 * 1024 * 1024;
+    options->address_bytes = Max(if_it_spills, if_it_fills) + 64 * 1024 * 1024;
     return jtid_store_create(vacuum->store_kind, options);
 }
 
@@ -41,12 +45,17 @@ load_records(JtidVacuum *vacuum)
     report_size(vacuum);
 }
 
-/* The store "auto" chose builtin from an estimate, which has turned out too low. */
-static void
-change_to_radix(JtidVacuum *vacuum)
+bool
+jtid_change_to_radix(JtidVacuum *vacuum)
 {
     JtidStore *full = vacuum->leader.store;
+    double passes_ahead = (double) vacuum->pages_to_scan / vacuum->counts.scanned_pages;
 
+    Assert(vacuum->workers.parallel == NULL);
+    if (!vacuum->store_is_automatic || full->kind->is_radix || vacuum->report->index_passes > 0 ||
+        !jtid_passes_repay_a_jvm(vacuum->leader.indexes, vacuum->leader.shared->index_count,
+                                 Max(passes_ahead, 2)))
+        return false;
     jtid_emit_message(jtid_is_verbose(vacuum),
                       psprintf("jtid changes to the store radix for \"%s\", as %s is full",
                                vacuum->report->relation, full->kind->name));
@@ -61,6 +70,7 @@ change_to_radix(JtidVacuum *vacuum)
     }
     jtid_store_check_iterated_all(full, vacuum->leader.store->tids);
     jtid_store_destroy(full);
+    return true;
 }
 
 bool
@@ -84,12 +94,6 @@ jtid_add_dead_items(JtidVacuum *vacuum, const JtidHeapJob *job)
     }
     if (records->length > 0)
         load_records(vacuum);
-
-    if (jtid_store_is_full(leader->store) && vacuum->store_is_automatic &&
-        !vacuum->store_kind->is_radix && vacuum->report->index_passes == 0 &&
-        jtid_passes_repay_a_jvm(leader->indexes, leader->shared->index_count,
-                                (double) vacuum->pages_to_scan / vacuum->counts.scanned_pages))
-        change_to_radix(vacuum);
     return !jtid_store_is_full(leader->store);
 }
 

@@ -39,13 +39,14 @@ jtid_eager_scan_bytes(const JtidEagerLimits *limits)
 void
 jtid_eager_scan_init(JtidEagerScan *eager, const JtidEagerLimits *limits)
 {
-    uint32 first_region_handicap =
+    /* The first region is shorter than the others, and starts with some failures used up. */
+    uint32 first_region_failures =
         limits->failures_per_region * limits->first_region_blocks / REGION_BLOCKS;
 
     eager->limits = *limits;
     pg_atomic_init_u32(&eager->successes, 0);
     for (uint32 i = 0; i < limits->regions; i++)
-        pg_atomic_init_u32(&eager->failures[i], i == 0 ? first_region_handicap : 0);
+        pg_atomic_init_u32(&eager->failures[i], i == 0 ? first_region_failures : 0);
 }
 
 static pg_atomic_uint32 *

@@ -4,31 +4,32 @@
 #include "common/page_stream.h"
 #include "heap/scan_page.h"
 #include "heap/vacuum_page.h"
-#include "parallel/pacing.h"
+#include "parallel/upkeep.h"
 #include "vacuum/eager_scan.h"
 #include "vacuum/heap_job.h"
 #include "vacuum/participant.h"
 
-typedef struct Reader
+typedef struct JobCursor
 {
     JtidHeapJob *job;
     JtidEagerScan *eager;
     int next_page;
-} Reader;
+} JobCursor;
 
+/* Decides about eager scanning as late as it can: when the page is about to be read. */
 static BlockNumber
-next_block(void *state)
+choose_next_block(void *state)
 {
-    Reader *reader = state;
+    JobCursor *cursor = state;
 
-    while (reader->next_page < reader->job->page_count)
+    while (cursor->next_page < cursor->job->page_count)
     {
-        JtidJobPage *page = &reader->job->pages[reader->next_page++];
+        JtidJobPage *page = &cursor->job->pages[cursor->next_page++];
 
-        page->is_eager = page->is_eager && jtid_eager_scan_wants(reader->eager, page->block);
+        page->is_eager = page->is_eager && jtid_eager_scan_wants(cursor->eager, page->block);
         if (page->is_eager || !page->is_optional)
             return page->block;
-        reader->job->counts.skipped_unfrozen_page = true;
+        cursor->job->counts.skipped_unfrozen_page = true;
     }
     return InvalidBlockNumber;
 }
@@ -54,11 +55,12 @@ jtid_do_heap_job(void *participant, void *space)
     JtidHeapJob *job = space;
     JtidJobPage *page = job->pages;
     bool scanning = self->phase == JTID_PHASE_HEAP_SCAN;
-    Reader reader = {.job = job, .eager = jtid_shared_part(self->shared, self->shared->eager_scan)};
+    JobCursor cursor = {.job = job,
+                        .eager = jtid_shared_part(self->shared, self->shared->eager_scan)};
     /* Pruning reads every tuple. The heap vacuum gains only from having the line pointers early. */
     JtidPageStream stream = {.relation = heap->table,
-                             .next_block = next_block,
-                             .state = &reader,
+                             .next_block = choose_next_block,
+                             .state = &cursor,
                              .prefetch_bytes = scanning ? BLCKSZ : BLCKSZ / 8};
 
     jtid_obey_failsafe(self);
@@ -71,12 +73,12 @@ jtid_do_heap_job(void *participant, void *space)
         heap->block = BufferGetBlockNumber(buffer);
         while (page->block != heap->block)
             page++;
-        jtid_pace_and_delay();
+        jtid_upkeep_and_delay();
         if (scanning)
-            scan_page(heap, buffer, page, reader.eager);
+            scan_page(heap, buffer, page, cursor.eager);
         else
         {
-            JTID_FAULT_POINT("free-page");
+            JTID_FAULT_POINT("vacuum-page");
             jtid_vacuum_page(heap, buffer, &page->dead);
         }
 

@@ -71,7 +71,15 @@ find_next_unskippable(JtidHeapScan *scan)
     scan->after_unskippable = block + 1;
 }
 
-/* Adds next_block to the job or skips it, perhaps together with the rest of its run. */
+/*
+ * Deals with next_block in one of four ways:
+ *
+ * - The rest of its run is skipped at once, and we note whether that has an unfrozen page.
+ * - Eager scanning is on and the page is all-frozen: it alone is skipped.
+ * - Eager scanning is on and it isn't: it is listed as optional. If the participant then leaves it
+ *   out, the job notes the skipped unfrozen page.
+ * - It is unskippable, or its run is too short to skip: it is listed.
+ */
 static void
 plan_next_block(JtidHeapScan *scan, JtidHeapJob *job, JtidEagerScan *eager)
 {

@@ -9,11 +9,21 @@ typedef struct JtidHeapScan
     Buffer vm_buffer;
     bool store_is_warming_up;
 
-    /* The blocks from next_block on are a run of skippable ones, and then one that isn't. */
+    /*
+     * The map is read a run at a time: blocks that it lets us skip (F is all-frozen, V only
+     * all-visible), and then one that it doesn't (D).
+     *
+     *     F F V V F V F F F D . . .
+     *         ^       ^     ^ ^
+     *         |       |     | after_unskippable
+     *         |       |     skip_until, unless the run is too short to skip
+     *         |       after_last_unfrozen
+     *         next_block
+     */
     BlockNumber next_block;
+    BlockNumber after_last_unfrozen;
+    BlockNumber skip_until;
     BlockNumber after_unskippable;
-    BlockNumber skip_until;          /* not past next_block if the run is too short to skip */
-    BlockNumber after_last_unfrozen; /* of the skippable ones */
 
     BlockNumber collected_until;
     BlockNumber fsm_vacuumed_until;

@@ -83,7 +83,10 @@ process_index(JtidParticipant *self, int position)
             result = jtid_bulk_delete(&info, result, self->store);
     }
 
-    /* A hash index's scan never checks for interrupts, and after its last index a worker exits. */
+    /*
+     * A hash index's scan holds interrupts off. Without this check, a worker that was terminated
+     * during its last index would exit as if nothing had happened.
+     */
     CHECK_FOR_INTERRUPTS();
     keep_result(self, position, result);
     shared->indexes[position].done = true;
@@ -91,20 +94,27 @@ process_index(JtidParticipant *self, int position)
     pgstat_progress_parallel_incr_param(PROGRESS_VACUUM_INDEXES_PROCESSED, 1);
 }
 
-/* Returns the position of the largest index that is for anyone and unclaimed, or -1. */
+/*
+ * Returns the position of an index that is now this process's, or -1. Taking the largest first
+ * keeps the participants from finishing far apart.
+ */
 static int
 claim_index(JtidSharedVacuum *shared)
 {
     for (;;)
     {
-        uint32 rank = pg_atomic_fetch_add_u32(&shared->indexes_claimed, 1);
-        int position;
+        JtidSharedIndex *largest = NULL;
 
-        if (rank >= (uint32) shared->index_count)
+        for (JtidSharedIndex *index = shared->indexes;
+             index < shared->indexes + shared->index_count; index++)
+            if (index->role == JTID_INDEX_FOR_ANYONE &&
+                pg_atomic_unlocked_test_flag(&index->claimed) &&
+                (largest == NULL || index->pages > largest->pages))
+                largest = index;
+        if (largest == NULL)
             return -1;
-        position = shared->indexes[rank].nth_largest;
-        if (shared->indexes[position].role == JTID_INDEX_FOR_ANYONE)
-            return position;
+        if (pg_atomic_test_set_flag(&largest->claimed))
+            return largest - shared->indexes;
     }
 }
 
@@ -129,24 +139,6 @@ jtid_serve_indexes(JtidParticipant *self)
     jtid_job_queue_serve(jtid_shared_part(shared, shared->btree_queue), do_btree_job, self);
 }
 
-/* Starting with the largest keeps the participants from finishing far apart. */
-static void
-order_by_size(JtidSharedVacuum *shared, Relation *indexes)
-{
-    BlockNumber *sizes = palloc_array(BlockNumber, shared->index_count);
-
-    for (int i = 0; i < shared->index_count; i++)
-    {
-        int rank = i;
-
-        sizes[i] = RelationGetNumberOfBlocks(indexes[i]);
-        for (; rank > 0 && sizes[shared->indexes[rank - 1].nth_largest] < sizes[i]; rank--)
-            shared->indexes[rank].nth_largest = shared->indexes[rank - 1].nth_largest;
-        shared->indexes[rank].nth_largest = i;
-    }
-    pfree(sizes);
-}
-
 /* Returns the number of workers to launch. */
 static int
 prepare_phase(JtidVacuum *vacuum, JtidPhase phase)
@@ -164,11 +156,11 @@ prepare_phase(JtidVacuum *vacuum, JtidPhase phase)
     {
         shared->indexes[i].role = roles[i];
         shared->indexes[i].done = false;
+        shared->indexes[i].pages = RelationGetNumberOfBlocks(leader->indexes[i]);
+        pg_atomic_init_flag(&shared->indexes[i].claimed);
         memory_users += leader->indexes[i]->rd_indam->amusemaintenanceworkmem;
     }
     shared->worker_memory_kb = Max(maintenance_work_mem / Max(Min(workers, memory_users), 1), 64);
-    order_by_size(shared, leader->indexes);
-    pg_atomic_write_u32(&shared->indexes_claimed, 0);
     pfree(roles);
     return workers;
 }

@@ -89,10 +89,10 @@ allocate(JtidVacuum *vacuum, Size bytes, bool for_workers)
 }
 
 void
-jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *fixed,
+jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *setup,
                          const JtidEagerLimits *eager)
 {
-    int count = fixed->vacuums_indexes ? fixed->index_count : 0;
+    int count = setup->vacuums_indexes ? setup->index_count : 0;
     JtidIndexRole *roles = palloc_array(JtidIndexRole, count);
     int heap_workers = jtid_heap_workers(vacuum, vacuum->pages_to_scan);
     int delete_workers = jtid_index_workers(vacuum, count, JTID_PHASE_INDEX_VACUUM, roles);
@@ -102,8 +102,8 @@ jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *fixed,
         choose_queue_sizes(vacuum->pages_to_scan, heap_workers, memory / QUEUE_SHARE);
     Size job_bytes = jtid_heap_job_bytes(sizes.blocks_per_job);
     int btree_slots = slots_to_keep_busy(delete_workers);
-    Size bytes = offsetof(JtidSharedVacuum, indexes) + fixed->index_count * sizeof(JtidSharedIndex);
-    JtidSharedVacuum layout = *fixed;
+    Size bytes = offsetof(JtidSharedVacuum, indexes) + setup->index_count * sizeof(JtidSharedIndex);
+    JtidSharedVacuum layout = *setup;
     JtidSharedVacuum *shared;
 
     layout.scan_queue = add_part(&bytes, jtid_job_queue_bytes(sizes.scan_slots, job_bytes));
@@ -115,7 +115,6 @@ jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *fixed,
     shared = allocate(vacuum, bytes, heap_workers + delete_workers + cleanup_workers > 0);
     *shared = layout;
     pg_atomic_init_u32(&shared->failsafe, 0);
-    pg_atomic_init_u32(&shared->indexes_claimed, 0);
     for (int i = 0; i < shared->index_count; i++)
         shared->indexes[i] = (JtidSharedIndex){.oid = RelationGetRelid(vacuum->leader.indexes[i])};
     jtid_job_queue_init(jtid_shared_part(shared, shared->scan_queue), sizes.scan_slots, job_bytes);

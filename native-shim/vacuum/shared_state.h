@@ -8,10 +8,10 @@
 extern Size jtid_vacuum_memory_bytes(void);
 
 /*
- * Makes vacuum->leader.shared from a copy of "fixed", with its job queues, and gives the store what
+ * Makes vacuum->leader.shared from a copy of "setup", with its job queues, and gives the store what
  * they leave of the memory. Sets vacuum->worker_limit to 0 if no phase can use a worker.
  */
-extern void jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *fixed,
+extern void jtid_create_shared_state(JtidVacuum *vacuum, const JtidSharedVacuum *setup,
                                      const JtidEagerLimits *eager);
 
 #endif

@@ -35,8 +35,8 @@ typedef struct JtidSharedIndex
     bool has_result;
     IndexBulkDeleteResult result;
 
-    /* Not about this index: entry N names the position of the Nth largest. */
-    int nth_largest;
+    BlockNumber pages; /* when the phase began */
+    pg_atomic_flag claimed;
 } JtidSharedIndex;
 
 /*
@@ -63,7 +63,6 @@ typedef struct JtidSharedVacuum
     double heap_tuples; /* for IndexVacuumInfo, like the next */
     bool heap_tuples_estimated;
     int worker_memory_kb;
-    pg_atomic_uint32 indexes_claimed;
     int index_count;
     JtidSharedIndex indexes[FLEXIBLE_ARRAY_MEMBER];
 } JtidSharedVacuum;

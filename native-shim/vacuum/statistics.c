@@ -54,7 +54,7 @@ assert_horizons_in_range(const JtidHeapContext *heap, const JtidHeapCounts *coun
 }
 #endif
 
-JtidAdvanced
+JtidAdvancedHorizons
 jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started)
 {
     const JtidHeapContext *heap = &vacuum->leader.heap;
@@ -62,7 +62,7 @@ jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started)
     JtidRelationStats stats = {.pages = vacuum->pages - vacuum->truncated_pages,
                                .tuples = vacuum->live_tuples,
                                .has_index = heap->has_indexes};
-    JtidAdvanced advanced;
+    JtidAdvancedHorizons advanced;
 
     Assert(!IsInParallelMode());
 #ifdef USE_ASSERT_CHECKING

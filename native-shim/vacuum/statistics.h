@@ -3,15 +3,15 @@
 
 #include "vacuum/state.h"
 
-typedef struct JtidAdvanced
+typedef struct JtidAdvancedHorizons
 {
     bool relfrozenxid;
     bool relminmxid;
-} JtidAdvanced;
+} JtidAdvancedHorizons;
 
 extern void jtid_update_index_statistics(JtidVacuum *vacuum);
 
 /* Updates pg_class and the cumulative statistics. Tells which of the two horizons it advanced. */
-extern JtidAdvanced jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started);
+extern JtidAdvancedHorizons jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started);
 
 #endif

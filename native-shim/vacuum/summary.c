@@ -70,7 +70,7 @@ add_pages_and_tuples(StringInfo text, const JtidVacuum *vacuum)
 }
 
 static void
-add_freezing(StringInfo text, const JtidVacuum *vacuum, JtidAdvanced advanced)
+add_freezing(StringInfo text, const JtidVacuum *vacuum, JtidAdvancedHorizons advanced)
 {
     const JtidHeapCounts *counts = &vacuum->counts;
     const struct VacuumCutoffs *cutoffs = &vacuum->leader.heap.cutoffs;
@@ -188,7 +188,7 @@ add_own_lines(StringInfo text, const JtidVacuum *vacuum)
     appendStringInfo(text, "jtid workers: %d, %d for indexes, %d btrees vacuumed in ranges\n",
                      report->workers, report->index_workers, vacuum->shared_btrees);
     appendStringInfo(text, "jtid shortcuts: %u pages needed no pruning, %u were wholly deleted\n",
-                     vacuum->counts.unchanged_pages, vacuum->counts.deleted_pages);
+                     vacuum->counts.unchanged_pages, vacuum->counts.wholly_deleted_pages);
     appendStringInfo(text,
                      "jtid time: heap scan %.1f ms (JVM start %.1f ms), index vacuum %.1f ms, "
                      "heap vacuum %.1f ms, finish %.1f ms",
@@ -197,7 +197,8 @@ add_own_lines(StringInfo text, const JtidVacuum *vacuum)
 }
 
 void
-jtid_summarize_vacuum(JtidVacuum *vacuum, const JtidStartingUsage *start, JtidAdvanced advanced)
+jtid_summarize_vacuum(JtidVacuum *vacuum, const JtidStartingUsage *start,
+                      JtidAdvancedHorizons advanced)
 {
     JtidVacuumReport *report = vacuum->report;
     double elapsed_ms = (GetCurrentTimestamp() - start->time) / 1000.0;

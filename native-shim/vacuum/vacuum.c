@@ -2,8 +2,11 @@
  * The vacuum of one heap relation. Start reading here.
  *
  * The server has opened the table with ShareUpdateExclusiveLock, checked privileges, become the
- * table's owner, and called what it takes for heap_vacuum_rel (see hook/table_am.c). The phases are
- * those of vacuumlazy.c, and so is the result:
+ * table's owner, and called relation_vacuum, which hook/table_am.c has pointed at jtid.
+ *
+ * A "store" is a set of dead TIDs: the server's TidStore, jtid's radix tree in Java, or another
+ * (store/store.h). It is loaded in block order and then "sealed", after which it only answers
+ * lookups. The phases are those of vacuumlazy.c, and so is the result:
  *
  * 1. Heap scan (heap_scan.c, heap/scan_page.c). Prune and freeze every page that the visibility map
  *    doesn't let us skip, and collect the TIDs of the LP_DEAD items in a store.
@@ -16,8 +19,8 @@
  * there are too few dead items, and once the wraparound failsafe is on.
  *
  * Unlike stock's, all of the first three phases can have parallel workers. The leader divides a
- * phase into jobs (parallel/job_queue.h) and does jobs too. It alone builds the store and updates
- * catalogs.
+ * phase into jobs (parallel/job_queue.h), and does jobs too. It alone builds the store and updates
+ * the catalogs. A "participant" is the leader or a worker.
  *
  * These invariants keep the data safe. The files named above state how they keep them.
  *
@@ -70,29 +73,29 @@ begin_vacuum(JtidVacuum *vacuum, const JtidVacuumRequest *request)
 {
     Relation table = request->table;
     const VacuumParams *params = request->params;
-    JtidSharedVacuum fixed = {.table = RelationGetRelid(table),
+    JtidSharedVacuum setup = {.table = RelationGetRelid(table),
                               .ring_kb = GetAccessStrategyBufferCount(request->strategy) *
                                          (BLCKSZ / 1024)};
     JtidEagerLimits eager = {0};
     JtidPageCounts pages;
 
-    vac_open_indexes(table, RowExclusiveLock, &fixed.index_count, &vacuum->leader.indexes);
-    fixed.vacuums_indexes = fixed.index_count > 0 && params->index_cleanup != VACOPTVALUE_DISABLED;
+    vac_open_indexes(table, RowExclusiveLock, &setup.index_count, &vacuum->leader.indexes);
+    setup.vacuums_indexes = setup.index_count > 0 && params->index_cleanup != VACOPTVALUE_DISABLED;
 
     /* The cutoffs come first: a page that is added after the count can hold no ID before them. */
-    fixed.aggressive = vacuum_get_cutoffs(table, params, &fixed.cutoffs) ||
+    setup.aggressive = vacuum_get_cutoffs(table, params, &setup.cutoffs) ||
                        (params->options & VACOPT_DISABLE_PAGE_SKIPPING) != 0;
-    pages = jtid_count_pages(table, params, fixed.aggressive);
-    if (!fixed.aggressive)
-        eager = jtid_eager_limits(params, &fixed.cutoffs, pages.all, pages.visible_but_not_frozen);
+    pages = jtid_count_pages(table, params, setup.aggressive);
+    if (!setup.aggressive)
+        eager = jtid_eager_limits(params, &setup.cutoffs, pages.all, pages.visible_but_not_frozen);
     vacuum->pages = pages.all;
     vacuum->pages_to_scan = pages.to_scan + eager.successes;
-    vacuum->counts = jtid_no_heap_counts(&fixed.cutoffs);
+    vacuum->counts = jtid_no_heap_counts(&setup.cutoffs);
 
     vacuum->worker_limit =
-        jtid_worker_limit(table, params, fixed.vacuums_indexes ? fixed.index_count : 0);
-    jtid_create_shared_state(vacuum, &fixed, &eager);
-    if (fixed.vacuums_indexes && request->store->in_java)
+        jtid_worker_limit(table, params, setup.vacuums_indexes ? setup.index_count : 0);
+    jtid_create_shared_state(vacuum, &setup, &eager);
+    if (setup.vacuums_indexes && request->store->in_java)
         jtid_jvm_before_parallel_mode();
     jtid_participant_begin(&vacuum->leader, table, request->strategy);
     pgstat_progress_update_multi_param(
@@ -141,6 +144,8 @@ scan_and_vacuum(JtidVacuum *vacuum, double *clock)
         const JtidStore *store;
 
         finished = jtid_heap_scan_continue(&scan);
+        if (!finished && jtid_change_to_radix(vacuum))
+            continue;
         JTID_FAULT_POINT("scan-done");
         charge_time(clock, &report->heap_scan_ms);
         store = vacuum->leader.store;
@@ -173,7 +178,7 @@ run_phases(JtidVacuum *vacuum, const JtidVacuumRequest *request)
     bool had_jvm = jtid_jvm_info() != NULL;
     double clock = jtid_now_ms();
     JtidSharedVacuum *shared;
-    JtidAdvanced advanced;
+    JtidAdvancedHorizons advanced;
 
     begin_vacuum(vacuum, request);
     shared = vacuum->leader.shared;
@@ -215,7 +220,7 @@ jtid_vacuum_relation(const JtidVacuumRequest *request, JtidVacuumReport *report)
         .workers = {.entry_point = JTID_WORKER_ENTRY_POINT, .error_context = error_context_stack}};
     strlcpy(report->store, request->store->name, sizeof(report->store));
 
-    /* It is still on if the failsafe began in the table that this is the TOAST table of. */
+    /* The server doesn't reset this between a table and its TOAST table. */
     VacuumFailsafeActive = false;
     pgstat_progress_start_command(PROGRESS_COMMAND_VACUUM, RelationGetRelid(request->table));
     PG_TRY();

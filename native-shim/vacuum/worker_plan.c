@@ -92,16 +92,16 @@ jtid_index_workers(const JtidVacuum *vacuum, int index_count, JtidPhase phase, J
 {
     Relation *indexes = vacuum->leader.indexes;
     double all_pages = 0;
-    int whole_indexes = 0;
-    int for_anyone = 0;
-    int for_sharing = 0;
+    int large_enough = 0; /* to occupy a process of its own */
+    int for_anyone = 0;   /* those of them that a worker may take */
+    int for_sharing = 0;  /* workers wanted for shared btrees */
 
     for (int i = 0; i < index_count; i++)
         all_pages += RelationGetNumberOfBlocks(indexes[i]);
     for (int i = 0; i < index_count; i++)
     {
         roles[i] = role_of(vacuum, indexes[i], phase, all_pages);
-        whole_indexes += roles[i] == JTID_INDEX_FOR_ANYONE;
+        large_enough += roles[i] == JTID_INDEX_FOR_ANYONE;
 
         /*
          * A parallel worker doesn't know that it works for autovacuum. There GIN would ignore
@@ -125,5 +125,5 @@ jtid_index_workers(const JtidVacuum *vacuum, int index_count, JtidPhase phase, J
     if (for_sharing > 0)
         return Min(for_sharing + for_anyone, vacuum->worker_limit);
     /* The leader takes one index itself. */
-    return Max(Min(Min(for_anyone, whole_indexes - 1), vacuum->worker_limit), 0);
+    return Max(Min(Min(for_anyone, large_enough - 1), vacuum->worker_limit), 0);
 }

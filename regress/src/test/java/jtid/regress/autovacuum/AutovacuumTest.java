@@ -165,7 +165,7 @@ class AutovacuumTest {
    * arrives.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"scan-page", "index-begin", "free-page"})
+  @ValueSource(strings = {"scan-page", "index-begin", "vacuum-page"})
   void aReloadReachesTheWorkersInTheMiddleOfAPhase(String point) {
     try (Autovacuum auto =
         new Autovacuum(

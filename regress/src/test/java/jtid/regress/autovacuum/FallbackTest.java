@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -36,7 +37,7 @@ class FallbackTest {
           jtid.libjvm=/no/such/file                   | could not load the JVM library
           jtid.jvm_options=-Xnonsense                 | could not start the JVM
           jtid_fault.leader=index-tid 100 error       | injected fault
-          jtid_fault.leader=free-page 100 disk-full   | full disk
+          jtid_fault.leader=vacuum-page 100 disk-full   | full disk
           """)
   void anError(String setting, String cause) {
     try (Autovacuum auto = new Autovacuum(fixture, setting)) {
@@ -114,9 +115,12 @@ class FallbackTest {
       assertStockTakesOver(auto, "while vacuuming postgres.public.crashing");
 
       auto.set("jtid_fault.leader=default");
-      Files.setLastModifiedTime(
-          fixture.server().dataDirectory().resolve("pg_stat_tmp/jtid_lost_attempt"),
-          FileTime.from(Instant.now().minus(Duration.ofHours(25))));
+      Path directory = fixture.server().dataDirectory().resolve("pg_stat_tmp");
+      try (DirectoryStream<Path> notes = Files.newDirectoryStream(directory, "jtid_lost_*")) {
+        for (Path note : notes) {
+          Files.setLastModifiedTime(note, FileTime.from(Instant.now().minus(Duration.ofHours(25))));
+        }
+      }
       assertJtidIsBack(auto);
     }
   }

@@ -71,6 +71,27 @@ class HistoryTest {
         session.text("SELECT relation FROM jtid.vacuum_history WHERE database = 'latin'"));
   }
 
+  /** The worker loads the library to analyze the first table, and then comes to the second. */
+  @Test
+  void withoutPreloadingAutovacuumStaysStockEvenIfItLoadsTheLibrary() {
+    try (LocalServer server =
+            LocalServer.started(
+                "shared_preload_libraries=", "jtid.autovacuum=builtin", "autovacuum_naptime=1");
+        Session session = server.connect()) {
+      session.run(
+          "CREATE EXTENSION jtid",
+          "CREATE FUNCTION f(n int) RETURNS text IMMUTABLE RETURN n || jtid.version()",
+          "CREATE TABLE first (id int); CREATE INDEX ON first (f(id))",
+          "CREATE TABLE second AS SELECT generate_series(1, 2000) id",
+          "INSERT INTO first SELECT generate_series(1, 500)",
+          "ALTER SYSTEM SET autovacuum = on",
+          "SELECT pg_stat_force_next_flush()",
+          "SELECT pg_reload_conf()");
+      session.await("SELECT pg_stat_get_autovacuum_count('second'::regclass) > 0");
+      assertEquals(1, session.number("SELECT pg_stat_get_autoanalyze_count('first'::regclass)"));
+    }
+  }
+
   @Test
   void withoutPreloadingItSaysWhatToSet() {
     try (LocalServer server = LocalServer.started("shared_preload_libraries=");

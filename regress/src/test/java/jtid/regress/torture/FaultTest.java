@@ -47,7 +47,7 @@ class FaultTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SCAN_PAGE", "INDEX_TID", "FREE_PAGE", "FINISH"})
+  @EnumSource(names = {"SCAN_PAGE", "INDEX_TID", "VACUUM_PAGE", "FINISH"})
   void aTimeoutDoesNoHarm(Point point) {
     // On a busy machine the time can run out before the point is reached; then allow more.
     for (int milliseconds = 300; ; milliseconds *= 2) {

@@ -87,7 +87,7 @@ class GrowthTest {
       case 2 -> session.fails("53400", "SELECT jtid.prepare_random(4000000000, 200, 0.5)");
       case 3 -> session.rows("SELECT jtid.compare('t', runs => 1), jtid.prepare('t_pkey')");
       default -> {
-        Point point = List.of(Point.SCAN_DONE, Point.INDEX_TID, Point.FREE_PAGE).get(round % 3);
+        Point point = List.of(Point.SCAN_DONE, Point.INDEX_TID, Point.VACUUM_PAGE).get(round % 3);
         session.run(point.set("leader", 1, "error")).fails("P0001", "VACUUM (JTID, PARALLEL 0) t");
         session.run("RESET jtid_fault.leader");
       }

@@ -18,7 +18,8 @@ class LoadTest {
   @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
 
   private static final List<String> NAPS =
-      List.of("", "scan-page 10", "scan-done 1", "index-begin 1", "index-tid 3000", "free-page 5");
+      List.of(
+          "", "scan-page 10", "scan-done 1", "index-begin 1", "index-tid 3000", "vacuum-page 5");
 
   @ParameterizedTest(name = "{0}, {1} workers, freeze ages 0: {2}")
   @CsvSource({

@@ -106,6 +106,25 @@ class SharedBtreeFaultTest {
     checkTheNextVacuumFinishes();
   }
 
+  /** New leaves are reached both by their links and as new blocks. */
+  @Test
+  void entriesAddedDuringThePassAreCountedOnce() {
+    Session session =
+        createTable()
+            .run(
+                VACUUM,
+                "DELETE FROM t WHERE id < 3000",
+                "SET jtid_fault.leader = 'btree-page 1 wait'");
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, "VACUUM (JTID, PARALLEL 0) t");
+    vacuum.await(LEADER);
+    fixture.connect("INSERT INTO t SELECT generate_series(50000, 60000)");
+    vacuum.release();
+    vacuum.succeeds();
+    assertEquals(
+        session.number("SELECT count(*) FROM t"),
+        session.number("SELECT reltuples::int FROM pg_class WHERE relname = 't_id'"));
+  }
+
   /** A line pointer is made to point past the end of its page, with the checksum ignored. */
   @Test
   void aDamagedLeafIsAnErrorAndNothingIsFreed() {

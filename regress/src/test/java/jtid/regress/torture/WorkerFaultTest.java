@@ -31,7 +31,7 @@ class WorkerFaultTest {
 
   static List<Arguments> interruptions() {
     List<Arguments> interruptions = new ArrayList<>();
-    for (Point point : List.of(Point.SCAN_PAGE, Point.INDEX_TID, Point.FREE_PAGE)) {
+    for (Point point : List.of(Point.SCAN_PAGE, Point.INDEX_TID, Point.VACUUM_PAGE)) {
       for (Interruption interruption :
           List.of(Interruption.CANCEL, Interruption.TERMINATE, Interruption.KILL)) {
         interruptions.add(Arguments.of(interruption, "leader", point));
@@ -77,7 +77,7 @@ class WorkerFaultTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SCAN_PAGE", "INDEX_BEGIN", "INDEX_TID", "FREE_PAGE"})
+  @EnumSource(names = {"SCAN_PAGE", "INDEX_BEGIN", "INDEX_TID", "VACUUM_PAGE"})
   void aWorkersErrorDoesNoHarm(Point point) {
     Ledger ledger = Ledger.churned(fixture);
     Point leaderWaitsAt = point.holdsInterrupts() ? Point.INDEX_BEGIN : point;

@@ -88,7 +88,7 @@ class ErrorContextTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"SCAN_PAGE, scanning", "FREE_PAGE, vacuuming"})
+  @CsvSource({"SCAN_PAGE, scanning", "VACUUM_PAGE, vacuuming"})
   void eachHeapPhaseNamesItsBlock(Point point, String doing) {
     try (Twin twin = new Twin(LOADED.then("DELETE FROM e WHERE id % 2 = 0"))) {
       Session session = twin.session().run(point.set("leader", 8, "error"));

@@ -29,7 +29,7 @@ class WorkersTest {
           """)
   void staysWithinTheSettings(String setting, String options, int forHeap, int forIndexes) {
     Map<Point, Integer> phases =
-        Map.of(Point.SCAN_PAGE, forHeap, Point.INDEX_BEGIN, forIndexes, Point.FREE_PAGE, forHeap);
+        Map.of(Point.SCAN_PAGE, forHeap, Point.INDEX_BEGIN, forIndexes, Point.VACUUM_PAGE, forHeap);
     phases.forEach(
         (point, workers) -> {
           try (Twins twins = new Twins(Fixture.ORDINARY)) {

@@ -4,7 +4,7 @@
 
 #include "common/versions.h"
 #include "parallel/cost_delay.h"
-#include "parallel/pacing.h"
+#include "parallel/upkeep.h"
 
 /* The default of wal_writer_flush_after, and a quarter of the default wal_buffers. */
 #define WAL_WRITER_STEP (1024 * 1024)
@@ -28,15 +28,15 @@ wake_wal_writer(void)
 }
 
 void
-jtid_pace(void)
+jtid_upkeep(void)
 {
     wake_wal_writer();
     jtid_cost_refresh();
 }
 
 void
-jtid_pace_and_delay(void)
+jtid_upkeep_and_delay(void)
 {
-    jtid_pace();
+    jtid_upkeep();
     jtid_cost_delay_point();
 }
