@@ -25,7 +25,7 @@ final class BenchOptions {
   @Parameters(
       paramLabel = "WORKLOAD",
       description =
-          "A workload's name, or a group: patterns, tables, index-types, production, sweep, autovacuum. Default: the first four groups.")
+          "A workload's name, or a group: patterns, tables, index-types, production, density, sweep, autovacuum. Default: the first four groups.")
   List<String> workloads = new ArrayList<>();
 
   @Option(

@@ -3,6 +3,8 @@ package jtid.cli.bench;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import jtid.cli.bench.patterns.DensityPoint;
+import jtid.cli.bench.patterns.DensitySweep;
 import jtid.cli.bench.patterns.PatternBenchmark;
 import jtid.cli.bench.run.BuildComparison;
 import jtid.cli.bench.run.Plan;
@@ -60,8 +62,10 @@ record Benchmark(Throwaway server, Plan plan, Output output) {
             .run(
                 selection.patterns().stream()
                     .filter(source -> source.isRecorded() == recorded)
+                    .filter(source -> !(source instanceof DensityPoint))
                     .toList());
       }
+      new DensitySweep(server, plan, recorder).run(selection.patterns());
       new TableBenchmark(server, plan, stores, recorder).run(selection.tables());
     } finally {
       recorder.builds().addTo(report, buildFacts);

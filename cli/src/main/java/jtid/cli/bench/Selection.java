@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jtid.cli.bench.patterns.DensityPoint;
 import jtid.cli.bench.patterns.RecordedWorkload;
 import jtid.cli.bench.patterns.TidPattern;
 import jtid.cli.bench.patterns.TidSource;
@@ -29,6 +30,7 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
       List<String> names, double scale, Optional<SetupFile> setup, List<RecordedWorkload> files) {
     Map<String, List<? extends TidSource>> patternGroups = new LinkedHashMap<>();
     patternGroups.put("patterns", TidPattern.STANDARD);
+    patternGroups.put("density", DensityPoint.SWEEP);
     Map<String, List<TableWorkload>> tableGroups = tableGroups(scale);
 
     Map<String, List<String>> groups = new LinkedHashMap<>();
@@ -40,7 +42,12 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
         expand(
             names.isEmpty() && setup.isEmpty() && files.isEmpty() ? DEFAULT_GROUPS : names, groups);
 
-    Stream<TidSource> patterns = patternGroups.values().stream().flatMap(List::stream);
+    Stream<TidSource> patterns =
+        Stream.concat(
+            TidPattern.STANDARD.stream(),
+            chosen.stream()
+                .flatMap(name -> DensityPoint.named(name).stream())
+                .sorted(DensityPoint.ORDER));
     Stream<TableWorkload> tables =
         tableGroups.values().stream()
             .flatMap(List::stream)
@@ -82,17 +89,18 @@ record Selection(List<TidSource> patterns, List<TableWorkload> tables) {
     Set<String> chosen = new HashSet<>();
     for (String given : names) {
       String name = given.toLowerCase(Locale.ROOT);
-      if (!known.contains(name) && !groups.containsKey(name)) {
-        // The sweep has too many names to list.
+      Optional<String> density = DensityPoint.named(name).map(DensityPoint::name);
+      if (density.isEmpty() && !known.contains(name) && !groups.containsKey(name)) {
+        // The sweeps have too many names to list.
         String choices =
             Stream.concat(groups.keySet().stream(), known.stream())
-                .filter(choice -> !choice.startsWith("sweep-"))
+                .filter(choice -> !choice.startsWith("sweep-") && !choice.startsWith("density-"))
                 .collect(Collectors.joining(", "));
         throw new Failure(
-            "unknown workload \"%s\": choose from %s, or sweep-INDEX-SIZE"
+            "unknown workload \"%s\": choose from %s, sweep-INDEX-SIZE or density-TUPLES-PERCENT"
                 .formatted(given, choices));
       }
-      chosen.addAll(groups.getOrDefault(name, List.of(name)));
+      chosen.addAll(groups.getOrDefault(name, List.of(density.orElse(name))));
     }
     return chosen;
   }

@@ -57,6 +57,7 @@ final class HtmlPage {
     }
     section.notes.forEach(note -> element("p", "", note));
     section.charts.stream().filter(chart -> !chart.bars.isEmpty()).forEach(this::chart);
+    section.lineCharts.forEach(chart -> html.append(chart.html()));
     html.append("</section>\n");
   }
 
@@ -101,7 +102,7 @@ final class HtmlPage {
     html.append("<%s%s>%s</%s>\n".formatted(tag, attributes, escape(text), tag));
   }
 
-  private static String escape(String text) {
+  static String escape(String text) {
     return TerminalText.printable(text)
         .replace("&", "&amp;")
         .replace("<", "&lt;")

@@ -14,6 +14,7 @@ public final class Section {
   final List<List<String>> rows = new ArrayList<>();
   final List<String> notes = new ArrayList<>();
   final List<Chart> charts = new ArrayList<>();
+  final List<LineChart> lineCharts = new ArrayList<>();
 
   public Section(String title, List<String> headings) {
     this.title = title;
@@ -43,6 +44,10 @@ public final class Section {
 
   public void chart(Chart chart) {
     charts.add(chart);
+  }
+
+  public void chart(LineChart chart) {
+    lineCharts.add(chart);
   }
 
   /** Columns of figures are aligned to the right. */

@@ -40,10 +40,23 @@ class BenchOptionsTest {
   }
 
   @Test
+  void densitiesCanBeNamedFreely() {
+    assertEquals(55, select("density", "density-47-1.0").patterns().size());
+    assertEquals(
+        List.of("even", "density-9-100", "density-47-0.5", "density-47-20"),
+        select("density-47-20", "DENSITY-47-0.50", "even", "density-9-100").patterns().stream()
+            .map(source -> source.name())
+            .toList());
+  }
+
+  @Test
   void badArgumentsAreRefused() {
     for (String line :
         List.of(
             "evn",
+            "density-0-5",
+            "density-47-100.5",
+            "density-47",
             "--scale=0",
             "--scale=NaN",
             "--runs=0",

@@ -43,7 +43,7 @@ public record PatternBenchmark(Throwaway server, Plan plan, Recorder recorder) {
   }
 
   /** At full scale a pattern's probes exceed the default limit on a workload's memory. */
-  private void restartWith(Map<String, String> settings) {
+  void restartWith(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(settings);
     all.putIfAbsent("jtid.workload_memory_limit", (memoryLimit() >> 20) + "MB");
     server.restartWith(all);

@@ -79,7 +79,7 @@ final class PatternReport {
     return section;
   }
 
-  private void addRecords(PatternResult result, Variant variant) {
+  void addRecords(PatternResult result, Variant variant) {
     Function<String, Report.Fields> record =
         store ->
             recorder
