@@ -35,3 +35,17 @@ CREATE FUNCTION append_chunk(chunk bytea, OUT dead_tids bigint, OUT index_tids b
 AS 'MODULE_PATHNAME', 'jtid_append_chunk' LANGUAGE c;
 
 REVOKE ALL ON FUNCTION index_tids, workload_chunk, prepare_chunks, append_chunk FROM PUBLIC;
+
+-- A call with neither warmup nor runs fits both forms of bench(). The server prefers text to a
+-- domain, so such a call goes to the form of 0.1.0 and keeps its columns.
+CREATE DOMAIN store_name AS text;
+
+CREATE FUNCTION bench(
+    store store_name, batch_size int DEFAULT 256, sort_batches bool DEFAULT false,
+    warmup int DEFAULT 5, runs int DEFAULT 5,
+    OUT store text, OUT lookups bigint, OUT matched bigint, OUT lookup_ms float8,
+    OUT iterate_ms float8, OUT memory_bytes bigint, OUT lookup_min_ms float8,
+    OUT lookup_max_ms float8, OUT first_lookup_ms float8)
+AS 'MODULE_PATHNAME', 'jtid_bench' LANGUAGE c;
+
+REVOKE ALL ON FUNCTION bench(store_name, int, bool, int, int) FROM PUBLIC;

@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "common/spread.h"
 #include "common/stopwatch.h"
 #include "sql/arguments.h"
 #include "sql/bench.h"
@@ -19,6 +20,7 @@ PG_FUNCTION_INFO_V1(jtid_matches);
 PG_FUNCTION_INFO_V1(jtid_reset);
 
 #define MATCHES_BATCH 256
+#define MAX_PASSES 1000
 
 static JtidStore *
 attached_store(const JtidStoreKind *kind)
@@ -79,9 +81,8 @@ batch_for(JtidStore *store)
 }
 
 static double
-time_iteration(JtidStore *store)
+time_iteration(JtidStore *store, JtidRecords *records)
 {
-    JtidRecords *records = jtid_records_create();
     double started = jtid_now_ms();
     int64 tids = 0;
 
@@ -95,6 +96,24 @@ time_iteration(JtidStore *store)
     return jtid_now_ms() - started;
 }
 
+static double
+time_lookups(JtidStore *store, JtidTidBatch *batch, int batch_size, bool sort, int64 *matched)
+{
+    JtidWorkload *workload = jtid_required_workload();
+    double started = jtid_now_ms();
+    int64 dead = 0;
+
+    for (int64 at = 0, page = 0, count; at < workload->probe_count; at += count)
+    {
+        CHECK_FOR_INTERRUPTS();
+        count = jtid_probe_batch_length(workload, at, batch_size, &page);
+        dead += look_up_batch(store, batch, workload->probes + at, count, sort);
+    }
+    *matched = dead;
+    return jtid_now_ms() - started;
+}
+
+/* Serves both forms. The one without warmup and runs makes one pass, and lacks the last columns. */
 Datum
 jtid_bench(PG_FUNCTION_ARGS)
 {
@@ -103,32 +122,39 @@ jtid_bench(PG_FUNCTION_ARGS)
     const JtidStoreKind *kind = jtid_store_argument(fcinfo, 0);
     int batch_size = PG_GETARG_INT32(1);
     bool sort = PG_GETARG_BOOL(2);
+    int warmup = PG_NARGS() > 3 ? PG_GETARG_INT32(3) : 0;
+    int runs = PG_NARGS() > 3 ? PG_GETARG_INT32(4) : 1;
 
     jtid_check_range("batch_size", batch_size, 1, JTID_BATCH_CAPACITY);
+    jtid_check_range("warmup", warmup, 0, MAX_PASSES);
+    jtid_check_range("runs", runs, 1, MAX_PASSES);
 
     JtidStore *store = attached_store(kind);
-    JtidWorkload *workload = jtid_required_workload();
+    int64 lookups = jtid_required_workload()->probe_count;
     JtidTidBatch *batch = batch_for(store);
+    JtidRecords *records = jtid_records_create();
+    double *lookup_ms = palloc_array(double, warmup + runs);
+    double *iterate_ms = palloc_array(double, warmup + runs);
     int64 matched = 0;
 
-    jtid_store_expect_lookups(store, workload->probe_count);
-
-    double started = jtid_now_ms();
-
-    for (int64 at = 0, page = 0, count; at < workload->probe_count; at += count)
+    jtid_store_expect_lookups(store, (double) lookups * (warmup + runs));
+    for (int pass = 0; pass < warmup + runs; pass++)
     {
         CHECK_FOR_INTERRUPTS();
-        count = jtid_probe_batch_length(workload, at, batch_size, &page);
-        matched += look_up_batch(store, batch, workload->probes + at, count, sort);
+        lookup_ms[pass] = time_lookups(store, batch, batch_size, sort, &matched);
+        iterate_ms[pass] = time_iteration(store, records);
     }
 
-    double lookup_ms = jtid_now_ms() - started;
-    double iterate_ms = time_iteration(store);
+    double first_ms = lookup_ms[0];
+    JtidSpread lookup = jtid_spread_of(lookup_ms + warmup, runs);
+    JtidSpread iterate = jtid_spread_of(iterate_ms + warmup, runs);
 
     return jtid_result_row(
-        fcinfo, (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(workload->probe_count),
-                          Int64GetDatum(matched), jtid_measured_datum(lookup_ms),
-                          jtid_measured_datum(iterate_ms), Int64GetDatum(store->memory_bytes)});
+        fcinfo,
+        (Datum[]){CStringGetTextDatum(kind->name), Int64GetDatum(lookups), Int64GetDatum(matched),
+                  jtid_measured_datum(lookup.median), jtid_measured_datum(iterate.median),
+                  Int64GetDatum(store->memory_bytes), jtid_measured_datum(lookup.lowest),
+                  jtid_measured_datum(lookup.highest), jtid_measured_datum(first_ms)});
 }
 
 static void

@@ -106,25 +106,6 @@ begin_lookup(JtidComparedStore *compared, Relation index, Replay *replay)
             (JtidIndexLookup){.callback = replay_result, .state = replay, .path = "replay"};
 }
 
-static int
-compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *) left;
-    double b = *(const double *) right;
-
-    return (a > b) - (a < b);
-}
-
-/* Sorts the values. */
-static JtidSpread
-spread_of(double *values, int count)
-{
-    qsort(values, count, sizeof(double), compare_doubles);
-    return (JtidSpread){.median = (values[(count - 1) / 2] + values[count / 2]) / 2,
-                        .lowest = values[0],
-                        .highest = values[count - 1]};
-}
-
 static void
 summarize(JtidIndexComparison *comparison, double *times)
 {
@@ -135,13 +116,13 @@ summarize(JtidIndexComparison *comparison, double *times)
     {
         for (int run = 0; run < runs; run++)
             ratios[run] = times[run] / Max(times[i * runs + run], 1e-6);
-        comparison->stores[i].speedup = spread_of(ratios, runs);
+        comparison->stores[i].speedup = jtid_spread_of(ratios, runs);
     }
     for (int i = 0; i < comparison->store_count; i++)
     {
         JtidComparedStore *compared = &comparison->stores[i];
 
-        compared->scan_ms = spread_of(times + i * runs, runs);
+        compared->scan_ms = jtid_spread_of(times + i * runs, runs);
         /* The headline figure is the ratio of the two medians that are shown beside it. */
         compared->speedup.median =
             comparison->stores[0].scan_ms.median / Max(compared->scan_ms.median, 1e-6);

@@ -2,15 +2,9 @@
 #ifndef JTID_INDEX_COMPARISON_H
 #define JTID_INDEX_COMPARISON_H
 
+#include "common/spread.h"
 #include "index/index_lookup.h"
 #include "workload/table_reader.h"
-
-typedef struct JtidSpread
-{
-    double median;
-    double lowest;
-    double highest;
-} JtidSpread;
 
 typedef struct JtidComparedStore
 {

@@ -90,7 +90,26 @@ public final class Functions {
       @Nullable Boolean sortBatches,
       ResultSet row)
       throws SQLException {
-    List<String> columns = Shim.call("bench", store, batchSize, sortBatches);
+    return timings(Shim.call("bench", store, batchSize, sortBatches), row);
+  }
+
+  /** Does so several times, after some passes that don't count. */
+  public static boolean bench(
+      @Nullable String store,
+      @Nullable Integer batchSize,
+      @Nullable Boolean sortBatches,
+      @Nullable Integer warmup,
+      @Nullable Integer runs,
+      ResultSet row)
+      throws SQLException {
+    List<String> columns = Shim.call("bench", store, batchSize, sortBatches, warmup, runs);
+    row.updateDouble("lookup_min_ms", Double.parseDouble(columns.get(6)));
+    row.updateDouble("lookup_max_ms", Double.parseDouble(columns.get(7)));
+    row.updateDouble("first_lookup_ms", Double.parseDouble(columns.get(8)));
+    return timings(columns, row);
+  }
+
+  private static boolean timings(List<String> columns, ResultSet row) throws SQLException {
     row.updateString("store", columns.get(0));
     row.updateLong("lookups", Long.parseLong(columns.get(1)));
     row.updateLong("matched", Long.parseLong(columns.get(2)));

@@ -133,9 +133,9 @@ class FunctionsTest {
   void theJarBringsTheFunctionsAndTakesThemAway() {
     String functions =
         """
-        SELECT proname, pg_get_function_arguments(oid), prorettype, proisstrict, provolatile,
+        SELECT proname, regexp_replace(pg_get_function_arguments(oid), 'jtid\\w*\\.', ''), prorettype, proisstrict, provolatile,
           proparallel, prosecdef, has_function_privilege('public', oid, 'EXECUTE')
-        FROM pg_proc WHERE pronamespace = ?::regnamespace AND proname ~ '^(prepare|attach|bench)'
+        FROM pg_proc WHERE pronamespace = ?::regnamespace AND proname ~ '^(prepare(_random)?$|attach|bench)'
         ORDER BY 1, 2
         """;
     try (Session session = shop.connect()) {
@@ -162,9 +162,10 @@ class FunctionsTest {
     List<Object> results = new ArrayList<>();
     results.add(session.row("SELECT * FROM " + schema + "." + preparation));
     for (String store : List.of("", "'BUILTIN'", "'pagevec'")) {
-      for (String function : List.of("attach_dead_tuples", "bench")) {
-        Map<String, String> row =
-            session.row("SELECT * FROM " + schema + "." + function + "(" + store + ")");
+      String repeated = "bench(" + (store.isEmpty() ? "'radix'" : store) + ", runs => 2)";
+      for (String call :
+          List.of("attach_dead_tuples(" + store + ")", "bench(" + store + ")", repeated)) {
+        Map<String, String> row = session.row("SELECT * FROM " + schema + "." + call);
         row.replaceAll(
             (column, value) ->
                 column.endsWith("_ms") ? "" + (Double.parseDouble(value) >= 0) : value);

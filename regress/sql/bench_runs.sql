@@ -1,0 +1,31 @@
+SELECT * FROM jtid.prepare(2000, 4, 5, 1, 1);
+SELECT dead_tids FROM jtid.attach_dead_tuples();
+
+-- A call with neither warmup nor runs has the six columns of 0.1.0, whatever its arguments' types.
+CREATE FUNCTION pg_temp.columns(arguments text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    result jsonb;
+BEGIN
+    EXECUTE format('SELECT to_jsonb(b) FROM jtid.bench(%s) b', arguments) INTO result;
+    RETURN count(*) FROM jsonb_each(result);
+END $$;
+SELECT arguments, pg_temp.columns(arguments)
+FROM unnest(ARRAY[
+    '', $$'radix'$$, $$'radix'::text, 7$$, $$'radix'::varchar$$, $$'radix'::name$$, $$'radix'::char(5)$$,
+    $$'radix', '7', 'true'$$, $$'radix', 7::smallint$$, $$store => 'radix', sort_batches => true$$,
+    $$'radix', runs => 1$$, $$'radix'::text, warmup => 0$$, $$'radix'::varchar, 7, true, 1, 2$$]) arguments;
+
+-- The counts are those of one pass.
+SELECT store, lookups, matched, lookup_ms BETWEEN lookup_min_ms AND lookup_max_ms AS median_in_range,
+    lookup_min_ms < lookup_max_ms AS runs_differ, first_lookup_ms > 0 AND iterate_ms > 0 AS timed
+FROM jtid.bench('radix', warmup => 2, runs => 20);
+
+-- The first pass counts only where there is no warm-up.
+SELECT lookup_ms = ALL (ARRAY[lookup_min_ms, lookup_max_ms, first_lookup_ms]) AS one_pass
+FROM jtid.bench('radix', warmup => 0, runs => 1);
+SELECT bool_and(lookup_min_ms = lookup_max_ms) AS one_run, bool_or(first_lookup_ms <> lookup_ms) AS first_apart
+FROM generate_series(1, 10) warmup, jtid.bench('radix', warmup => warmup, runs => 1);
+
+SELECT refusal(format($$SELECT jtid.bench('radix', %s)$$, argument))
+FROM unnest('{runs => 0, runs => 1001, warmup => -1, warmup => 2147483647, runs => NULL}'::text[]) argument;
+SELECT jtid.reset();
