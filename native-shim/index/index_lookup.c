@@ -116,7 +116,7 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
     lookup->span.previous_page_was_clean = dead == 0;
     batch->tids[count] = END_MARK;
     lookup->next = position + 1;
-    return batch->verdicts[position] != 0;
+    return batch->results[position] != 0;
 }
 
 static inline bool
@@ -130,7 +130,7 @@ answer_from_page(JtidIndexLookup *lookup, ItemPointer tid)
     if (unlikely(lookup->batch->tids[next] != jtid_pack_tid(tid)))
         return answer_from_new_page(lookup, tid);
     lookup->next = next + 1;
-    return lookup->batch->verdicts[next] != 0;
+    return lookup->batch->results[next] != 0;
 }
 
 static bool
@@ -231,7 +231,7 @@ jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int c
     memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
     lookup->batches++;
     dead_count = store->kind->methods->lookup(store, count);
-    memcpy(dead, lookup->batch->verdicts, count);
+    memcpy(dead, lookup->batch->results, count);
     forget_page(lookup);
 #ifdef USE_ASSERT_CHECKING
     for (int i = 0; i < count; i++)

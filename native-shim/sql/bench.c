@@ -65,12 +65,12 @@ look_up_batch(JtidStore *store, JtidTidBatch *batch, ItemPointerData *probes, in
     if (sort)
     {
         for (int i = 0; i < count; i++)
-            dead += batch->verdicts[i] =
+            dead += batch->results[i] =
                 contains((ItemPointerData[]){jtid_unpack_tid(batch->tids[i])}, store);
         return dead;
     }
     for (int i = 0; i < count; i++)
-        dead += batch->verdicts[i] = contains(&probes[i], store);
+        dead += batch->results[i] = contains(&probes[i], store);
     return dead;
 }
 
@@ -187,7 +187,7 @@ static void
 check_c_probe(JtidStore *store, ItemPointerData *probes, int count)
 {
     for (int i = 0; i < count; i++)
-        if (jtid_store_contains(store, &probes[i]) != store->batch->verdicts[i])
+        if (jtid_store_contains(store, &probes[i]) != store->batch->results[i])
             ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
                     errmsg("the readers of store \"%s\" in C and Java disagree about TID (%u,%u)",
                            store->kind->name, jtid_tid_block(&probes[i]), probes[i].ip_posid),
@@ -213,7 +213,7 @@ jtid_matches(PG_FUNCTION_ARGS)
         if (store->kind->is_radix)
             check_c_probe(store, workload->probes + at, count);
         for (int i = 0; i < count; i++)
-            if (batch->verdicts[i])
+            if (batch->results[i])
                 add_tid_row(fcinfo, workload->probes[at + i]);
     }
     return (Datum) 0;

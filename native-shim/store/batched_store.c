@@ -116,7 +116,7 @@ batched_lookup(JtidStore *store, int count)
             entry = block_tree_find(tree, entry_block);
         }
         is_dead = entry_has(entry, (OffsetNumber) tid);
-        batch->verdicts[i] = is_dead;
+        batch->results[i] = is_dead;
         dead += is_dead;
     }
     return dead;

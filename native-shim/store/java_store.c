@@ -50,7 +50,7 @@ with_java_object(JtidStore *store)
     if (hosted.type == NULL)
         bind_methods();
     self->hosted = jtid_jvm_new_object(hosted.type, "(JJI)V", (jlong) store->batch->tids,
-                                       (jlong) store->batch->verdicts, (jint) JTID_BATCH_CAPACITY);
+                                       (jlong) store->batch->results, (jint) JTID_BATCH_CAPACITY);
     return self;
 }
 

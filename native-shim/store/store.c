@@ -3,7 +3,6 @@
 
 #include "utils/memutils.h"
 
-#include "store/catalog.h"
 #include "store/store.h"
 
 static void
@@ -53,9 +52,9 @@ jtid_store_create(const JtidStoreKind *kind, const JtidStoreOptions *options)
 }
 
 JtidStore *
-jtid_store_attach(const JtidStoreHandle *handle)
+jtid_store_attach(const JtidStoreKind *kind, const JtidStoreHandle *handle)
 {
-    JtidStore *store = allocate_store(jtid_find_store_kind(handle->kind));
+    JtidStore *store = allocate_store(kind);
     MemoryContext caller = MemoryContextSwitchTo(store->context);
 
     store->kind->methods->attach(store, handle);

@@ -69,11 +69,11 @@ jtid_unpack_tid(uint64 packed)
 typedef struct JtidTidBatch
 {
     uint64 tids[JTID_BATCH_CAPACITY + 1]; /* the extra one is for a sentinel */
-    /* The results. Bitmaps don't reuse "tids", where one of their words could be taken for a TID.
+    /* Bitmaps don't reuse "tids", where one of their words could be taken for a TID.
      */
     union
     {
-        uint8 verdicts[JTID_BATCH_CAPACITY];
+        uint8 results[JTID_BATCH_CAPACITY];
         uint64 bitmaps[JTID_BATCH_CAPACITY / sizeof(uint64)];
     };
 } JtidTidBatch;
@@ -173,7 +173,7 @@ struct JtidStore
 
 /* The store lives in a child of the current memory context, and is cleaned up with it. */
 extern JtidStore *jtid_store_create(const JtidStoreKind *kind, const JtidStoreOptions *options);
-extern JtidStore *jtid_store_attach(const JtidStoreHandle *handle);
+extern JtidStore *jtid_store_attach(const JtidStoreKind *kind, const JtidStoreHandle *handle);
 extern void jtid_store_destroy(JtidStore *store);
 
 /* The records must have been summarized. */

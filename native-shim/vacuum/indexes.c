@@ -19,6 +19,7 @@
 #include "common/versions.h"
 #include "index/btree_pass.h"
 #include "index/bulk_delete.h"
+#include "store/catalog.h"
 #include "vacuum/indexes.h"
 #include "vacuum/participant.h"
 #include "vacuum/worker_plan.h"
@@ -54,7 +55,7 @@ enter_index(JtidParticipant *self, int position)
 
     self->current_index = self->indexes[position];
     if (shared->phase == JTID_PHASE_INDEX_VACUUM && self->store == NULL)
-        self->store = jtid_store_attach(&shared->store);
+        self->store = jtid_store_attach(jtid_find_store_kind(shared->store.kind), &shared->store);
     return (IndexVacuumInfo){.index = self->current_index,
                              .heaprel = self->heap.table,
                              .estimated_count = shared->heap_tuples_estimated,

@@ -10,6 +10,8 @@ source "$root/scripts/tests/assertions.sh"
 source "$root/scripts/tests/launcher.sh"
 # shellcheck source=installer.sh
 source "$root/scripts/tests/installer.sh"
+# shellcheck source=layers.sh
+source "$root/scripts/tests/layers.sh"
 # shellcheck source=container.sh
 source "$root/scripts/tests/container.sh"
 
