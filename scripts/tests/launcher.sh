@@ -34,6 +34,9 @@ test_bad_usage_is_explained() {
   assert_fails 2 'Usage: jtid' "$root/jtid"
   assert_fails 2 'unknown command "vacuum"' "$root/jtid" vacuum
   assert_fails 2 'takes no arguments' "$root/jtid" install /usr
+  assert_fails 2 'needs the path' "$root/jtid" test-postgres
+  assert_fails 2 'unknown suite' "$root/jtid" test-postgres . recovery
+  assert_fails 1 'not a PostgreSQL build tree' "$root/jtid" test-postgres .
   assert_fails 1 'must be 17 or 18' env JTID_PG=16 "$root/jtid" psql
 }
 
