@@ -3,14 +3,15 @@ package jtid.cli.compare;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import jtid.cli.connect.Row;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 
 /** Turns the user's names into tables and indexes. */
 final class Catalog {
-  /** What to_regclass raises for text that is no qualified name. */
-  private static final Set<String> NOT_A_NAME = Set.of("42601", "42602", "0A000");
+  /** What to_regclass raises for text that is no qualified name, or names a closed schema. */
+  private static final Set<String> NOT_A_NAME = Set.of("42601", "42602", "0A000", "42501");
 
   private static final String DESCRIBE =
       """
@@ -70,22 +71,27 @@ final class Catalog {
     return found.getFirst().integer("oid");
   }
 
-  /** The tables with the most dead rows, among those with an index that this role may maintain. */
+  /**
+   * The tables with the most dead rows, those of TOAST included, among the ones that this role may
+   * maintain and where an index has work to do.
+   */
   List<Long> mostDead(int count) {
     String sql =
         """
-        SELECT relid::bigint AS oid FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = relid
-        WHERE n_dead_tup > 0 AND relkind IN ('r', 'm') AND relpersistence <> 't'
+        SELECT relid::bigint AS oid FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = relid,
+          pg_stat_get_dead_tuples(reltoastrelid) AS dead_toast
+        WHERE relkind IN ('r', 'm') AND relpersistence <> 't'
           AND has_table_privilege(relid, 'MAINTAIN') AND has_schema_privilege(relnamespace, 'USAGE')
-          AND relid IN (SELECT indrelid FROM pg_index WHERE indisvalid)
-        ORDER BY n_dead_tup DESC, relid LIMIT ?
+          AND (dead_toast > 0
+               OR n_dead_tup > 0 AND relid IN (SELECT indrelid FROM pg_index WHERE indisvalid))
+        ORDER BY n_dead_tup + dead_toast DESC, relid LIMIT ?
         """;
     return oids(session.rows(sql, count));
   }
 
   List<Long> tableLeaves(long table) {
     return leaves(
-        table,
+        mainTable(table),
         Set.of("r", "m", "p"),
         " isn't a table or a materialized view: name one, and choose indexes with --index");
   }
@@ -103,10 +109,18 @@ final class Catalog {
   }
 
   long tableOf(long index) {
-    return session
-        .row(
-            "SELECT indrelid::bigint AS oid FROM pg_index WHERE indexrelid = ?::bigint::oid", index)
-        .integer("oid");
+    String sql = "SELECT indrelid::bigint AS oid FROM pg_index WHERE indexrelid = ?::bigint::oid";
+    return mainTable(session.row(sql, index).integer("oid"));
+  }
+
+  /** A TOAST table stands for the table that it belongs to. */
+  private long mainTable(long relation) {
+    List<Long> owners =
+        oids(
+            session.rows(
+                "SELECT oid::bigint FROM pg_class WHERE reltoastrelid = nullif(?::bigint, 0)::oid",
+                relation));
+    return owners.isEmpty() ? relation : owners.getFirst();
   }
 
   String name(long relation) {
@@ -128,8 +142,17 @@ final class Catalog {
     }
   }
 
-  /** Sizes a table and its indexes. Only this waits for a lock, should the table be locked. */
-  Target target(long table, Predicate<Long> wantsIndex) {
+  /** Sizes a table, its TOAST table and their indexes. Only this can wait for a lock. */
+  Table table(long table, Predicate<Long> wantsIndex) {
+    String toast =
+        "SELECT reltoastrelid::bigint AS oid FROM pg_class WHERE oid = ?::bigint::oid AND pg_relation_size(reltoastrelid) > 0";
+    return new Table(
+        Stream.concat(Stream.of(table), oids(session.rows(toast, table)).stream())
+            .map(heap -> target(heap, wantsIndex))
+            .toList());
+  }
+
+  private Target target(long table, Predicate<Long> wantsIndex) {
     int pageBytes = Integer.parseInt(session.text("SELECT current_setting('block_size')"));
     long bytes =
         session
@@ -139,14 +162,21 @@ final class Catalog {
         session.rows(
             """
             SELECT indexrelid::bigint AS oid, indexrelid::regclass::text AS name, indisvalid,
-                   coalesce(pg_relation_size(indexrelid), 0) AS bytes
-            FROM pg_index WHERE indrelid = ?::bigint::oid AND indisready ORDER BY name
+                   coalesce(pg_relation_size(indexrelid), 0) AS bytes, amname = 'gin' AS gin
+            FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+            WHERE indrelid = ?::bigint::oid AND indisready ORDER BY name
             """,
             table);
     List<Target.Index> chosen =
         indexes.stream()
             .filter(index -> index.bool("indisvalid") && wantsIndex.test(index.integer("oid")))
-            .map(index -> new Target.Index(index.text("name"), index.integer("bytes") / pageBytes))
+            .map(
+                index ->
+                    new Target.Index(
+                        index.integer("oid"),
+                        index.text("name"),
+                        index.integer("bytes") / pageBytes,
+                        index.bool("gin")))
             .toList();
     long indexBytes = indexes.stream().mapToLong(index -> index.integer("bytes")).sum();
     return new Target(

@@ -47,7 +47,6 @@ final class CompareOptions {
       description = "Stop after this long; 0 for never. Default: 10min.")
   Duration timeBudget = Duration.ofMinutes(10);
 
-  // Under deadlock_timeout's default, after which a waiter has autovacuum cancelled.
   @Option(
       names = "--lock-timeout",
       paramLabel = "TIME",
@@ -55,7 +54,7 @@ final class CompareOptions {
       description = "Skip a table that stays locked this long; 0 to wait. Default: 500ms.")
   Duration lockTimeout = Duration.ofMillis(500);
 
-  @Option(names = "--dry-run", description = "Say how much would be read, and stop.")
+  @Option(names = "--dry-run", description = "Say how much would be read and written, and stop.")
   boolean dryRun;
 
   void check() {

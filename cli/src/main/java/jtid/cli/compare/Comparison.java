@@ -1,8 +1,10 @@
 package jtid.cli.compare;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import jtid.cli.connect.Extension;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
@@ -21,6 +23,9 @@ final class Comparison {
   private static final String LOCK_NOT_AVAILABLE = "55P03";
   private static final String QUERY_CANCELED = "57014";
 
+  /** Sizing a table waits in the lock's queue and with a snapshot, so it waits in short turns. */
+  private static final Duration SIZING_LOCK_TIMEOUT = Duration.ofMillis(500);
+
   private final Session session;
   private final CompareOptions options;
   private final Output output;
@@ -33,7 +38,10 @@ final class Comparison {
     this.options = options;
     this.output = output;
     Choice.useSafeSearchPath(session);
-    session.set("lock_timeout", String.valueOf(options.lockTimeout.toMillis()));
+    // At a higher level, jtid.compare would have to keep its snapshot.
+    session.set("default_transaction_isolation", "read committed");
+    session.set("client_min_messages", "notice");
+    setLockTimeout(options.lockTimeout);
     session.set("statement_timeout", String.valueOf(options.timeBudget.toMillis()));
     report = new Report("jtid compare: database " + session.text("SELECT current_database()"));
   }
@@ -48,35 +56,64 @@ final class Comparison {
     if (stores.size() < 2) {
       throw new Failure("builtin is the baseline: give --stores another store to compare with it");
     }
-    List<Target> targets = targets(choice);
-    announce(targets, stores.size());
+    List<Table> tables = tables(choice);
+    announce(tables, stores.size());
     if (!options.dryRun) {
-      measure(targets, stores);
+      measure(tables, stores);
     }
     report.problems().forEach(problem -> Progress.say("jtid: " + problem));
     return report.problems().isEmpty();
   }
 
-  private List<Target> targets(Choice choice) {
-    Catalog catalog = new Catalog(session);
-    List<Target> targets = new ArrayList<>();
-    for (long table : choice.tables()) {
-      try {
-        Target target = catalog.target(table, choice::wantsIndex);
-        if (target.chosen().isEmpty()) {
-          Progress.say(
-              target.name() + " has no valid index to scan, so no store would change its vacuum.");
-        } else {
-          targets.add(target);
-        }
-      } catch (Failure e) {
-        skip(catalog.name(table), e);
-      }
-    }
-    return targets;
+  private void setLockTimeout(Duration timeout) {
+    session.set("lock_timeout", String.valueOf(timeout.toMillis()));
   }
 
-  private void announce(List<Target> targets, int stores) {
+  private List<Table> tables(Choice choice) {
+    Catalog catalog = new Catalog(session);
+    List<Table> tables = new ArrayList<>();
+    if (options.lockTimeout.isZero() || options.lockTimeout.compareTo(SIZING_LOCK_TIMEOUT) > 0) {
+      setLockTimeout(SIZING_LOCK_TIMEOUT);
+    }
+    for (long oid : choice.tables()) {
+      try {
+        Table table = size(catalog, oid, choice);
+        if (table.chosen().isEmpty()) {
+          Progress.say(
+              table.name() + " has no valid index to scan, so no store would change its vacuum.");
+        } else {
+          tables.add(table);
+        }
+      } catch (Failure e) {
+        skip(catalog.name(oid), e);
+      }
+    }
+    setLockTimeout(options.lockTimeout);
+    return tables;
+  }
+
+  private Table size(Catalog catalog, long oid, Choice choice) {
+    long begun = System.nanoTime();
+    while (true) {
+      try {
+        return catalog.table(oid, choice::wantsIndex);
+      } catch (Failure e) {
+        boolean patient =
+            options.lockTimeout.isZero()
+                || System.nanoTime() - begun < options.lockTimeout.toNanos();
+        if (!e.sqlState().equals(LOCK_NOT_AVAILABLE)) {
+          throw e;
+        }
+        if (!patient) {
+          throw new Failure("lock_timeout has passed", LOCK_NOT_AVAILABLE, e);
+        }
+        checkBudget();
+      }
+    }
+  }
+
+  private void announce(List<Table> tables, int stores) {
+    List<Target> targets = tables.stream().flatMap(table -> table.heaps().stream()).toList();
     if (targets.isEmpty()) {
       if (report.problems().isEmpty()) {
         Progress.say(
@@ -97,31 +134,36 @@ final class Comparison {
                     targets.stream().mapToLong(target -> target.chosen().size()).sum(),
                     "index",
                     "indexes"),
-                Units.count(targets.size(), "table", "tables"),
+                Units.count(tables.size(), "table", "tables"),
                 Units.count(options.runs, "run", "runs"),
                 stores,
                 options.timeBudget.isZero()
                     ? "none"
                     : Units.time((double) options.timeBudget.toMillis())));
+    Progress.say(
+        "It changes no table page and holds back no rows. Scanning an index writes little WAL"
+            + pendingListWarning(targets));
   }
 
-  private void measure(List<Target> targets, List<String> stores) {
+  private static String pendingListWarning(List<Target> targets) {
+    double ginBytes = 0;
+    for (Target target : targets) {
+      for (Target.Index index : target.chosen()) {
+        ginBytes += index.isGin() ? (double) index.pages() * target.pageBytes() : 0;
+      }
+    }
+    return ginBytes == 0
+        ? "."
+        : ", except that a GIN index first flushes its pending list, as in VACUUM. That can log each of their pages: %s."
+            .formatted(Units.bytes(ginBytes));
+  }
+
+  private void measure(List<Table> tables, List<String> stores) {
     report.facts(ServerFacts.of(session));
     report.facts(Map.of("runs", String.valueOf(options.runs)));
     Estimate.Conditions conditions = Estimate.Conditions.of(session);
     try {
-      for (Target target : targets) {
-        List<IndexScan> scans = new ArrayList<>();
-        try {
-          target.chosen().forEach(index -> scans.addAll(scan(target, index, stores)));
-        } catch (Failure e) {
-          skip((scans.isEmpty() ? "" : "the rest of ") + target.name(), e);
-        } finally {
-          if (!scans.isEmpty()) {
-            present(new Estimate(target, scans, conditions), stores);
-          }
-        }
-      }
+      tables.forEach(table -> measure(table, stores, conditions));
     } finally {
       if (!recommendations.isEmpty()) {
         report.summary(Recommendation.summary(recommendations));
@@ -130,15 +172,51 @@ final class Comparison {
     }
   }
 
-  private List<IndexScan> scan(Target target, Target.Index index, List<String> stores) {
+  private void measure(Table table, List<String> stores, Estimate.Conditions conditions) {
+    List<Estimate> estimates = new ArrayList<>();
+    List<HeldRows> held = new ArrayList<>();
+    try {
+      for (Target heap : table.heaps()) {
+        List<IndexScan> scans = new ArrayList<>();
+        Optional<HeldRows> heldHere = Optional.empty();
+        try {
+          for (Target.Index index : heap.chosen()) {
+            scans.addAll(scan(table, index, stores));
+            heldHere = HeldRows.among(session.notices());
+          }
+        } finally {
+          heldHere.ifPresent(held::add);
+          if (!scans.isEmpty()) {
+            estimates.add(
+                new Estimate(
+                    heap, scans, estimates.isEmpty() ? conditions : conditions.withRunningJvm()));
+          }
+        }
+      }
+    } catch (Failure e) {
+      skip((estimates.isEmpty() ? "" : "the rest of ") + table.name(), e);
+    } finally {
+      if (!estimates.isEmpty()) {
+        present(new TableEstimate(table, estimates), held, stores);
+      }
+    }
+  }
+
+  private void checkBudget() {
     if (budgetIsSpent()) {
       throw new Failure("out of time", QUERY_CANCELED, null);
     }
+  }
+
+  private List<IndexScan> scan(Table table, Target.Index index, List<String> stores) {
+    checkBudget();
     if (!options.timeBudget.isZero()) {
       session.set("statement_timeout", String.valueOf(Math.max(1, remainingMs() + 1)));
     }
     Progress.status("Scanning " + index.name());
-    return IndexScan.run(session, target.name(), stores, options.runs, List.of(index.name()));
+    // By OID, as few roles may look up a name in the schema pg_toast.
+    return IndexScan.run(
+        session, table.name(), stores, options.runs, List.of(Long.toString(index.oid())));
   }
 
   private long remainingMs() {
@@ -155,11 +233,12 @@ final class Comparison {
     if (Interruption.requested()) {
       report.problem("interrupted at " + what);
       throw cause;
-    } else if (state.equals(LOCK_NOT_AVAILABLE)) {
+    } else if (state.equals(LOCK_NOT_AVAILABLE)
+        && String.valueOf(cause.getMessage()).contains("lock_timeout")) {
       report.problem(
           "skipped "
               + what
-              + ", which is locked, perhaps by a vacuum: try later, or raise --lock-timeout");
+              + ", which is locked, perhaps by a vacuum: try later, or raise --lock-timeout, which holds nobody up");
     } else if (state.equals(QUERY_CANCELED) && budgetIsSpent()) {
       report.problem(
           "skipped " + what + ", as the time budget ran out: raise --time-budget, or lower --runs");
@@ -171,24 +250,28 @@ final class Comparison {
     }
   }
 
-  private void present(Estimate estimate, List<String> stores) {
+  private void present(TableEstimate estimate, List<HeldRows> held, List<String> stores) {
     Recommendation recommendation = Recommendation.of(estimate, stores);
     recommendations.add(recommendation);
-    Target target = estimate.target();
+    Table table = estimate.table();
     String title =
-        "%s: %s, %s dead TIDs"
+        "%s: %s%s, %s dead TIDs"
             .formatted(
-                target.name(),
-                Units.bytes((double) target.pages() * target.pageBytes()),
+                table.name(),
+                Units.bytes(table.bytes()),
+                table.hasToast() ? " with TOAST" : "",
                 Units.count(estimate.deadTids()));
     Section section = IndexScan.section(title, estimate.scans());
+    held.forEach(rows -> section.note(rows.sentence()));
     section.note(recommendation.sentence());
     section.chart(recommendation.phases(stores));
-    estimate
-        .scans()
-        .forEach(
-            scan ->
-                recommendation.addTo(report.record().withAll(scan.row().columns()), scan.store()));
+    for (IndexScan scan : estimate.scans()) {
+      Report.Fields record = report.record().withAll(scan.row().columns());
+      recommendation.addTo(record, scan.store());
+      record
+          .with("held_back_rows", held.stream().mapToLong(HeldRows::rows).sum())
+          .with("held_back_by", held.isEmpty() ? null : held.getFirst().holder());
+    }
     output.detail(report, section);
   }
 }

@@ -12,7 +12,7 @@ import jtid.cli.measure.Samples;
 import jtid.cli.measure.Stores;
 
 /**
- * What a whole vacuum of a table would gain, estimated from its index scans.
+ * What a whole vacuum of one heap would gain, estimated from its index scans.
  *
  * <p>Measured: the heap scan, each store's build and index scans, and the JVM's start. Estimated
  * from the heap scan's cost per page, and the same on both sides: rewriting index pages and
@@ -55,6 +55,10 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
           (int) row.integer("workers"),
           row.integer("pages"),
           Set.copyOf(cStores));
+    }
+
+    Conditions withRunningJvm() {
+      return new Conditions(0, workers, parallelPages, cStores);
     }
   }
 
@@ -116,11 +120,6 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
         most(store, "build_ms") + jvm);
   }
 
-  /** Stock's time over jtid's with this many workers on both sides; NaN if no store has work. */
-  double speedup(String store, int workers) {
-    return needsIndexPass() ? stock(workers).total() / jtid(store, workers).total() : Double.NaN;
-  }
-
   private double indexesMs(String store, int workers) {
     double msPerPage = heapScanMs() / Math.max(1, most(Stores.BUILTIN, "heap_blocks"));
     List<Double> times = new ArrayList<>();
@@ -146,7 +145,7 @@ record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
     return Math.max(Collections.max(times), sum / (workers + 1));
   }
 
-  /** The first scan prunes the table, as a vacuum's would; later ones find that done. */
+  /** Each index has a heap scan of its own. The first is the slowest, if it meets a cold cache. */
   private double heapScanMs() {
     return most(Stores.BUILTIN, "heap_scan_ms");
   }

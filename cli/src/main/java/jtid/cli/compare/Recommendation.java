@@ -10,11 +10,11 @@ import jtid.cli.report.Section;
 import jtid.cli.report.Units;
 
 /** An estimate in words, for the store that would vacuum the table soonest. */
-record Recommendation(Estimate estimate, String store) {
+record Recommendation(TableEstimate estimate, String store) {
   /** An estimate this close to 1 could fall on either side. */
   private static final double MARGIN = 1.1;
 
-  static Recommendation of(Estimate estimate, List<String> stores) {
+  static Recommendation of(TableEstimate estimate, List<String> stores) {
     Comparator<String> bySpeed =
         Comparator.comparingDouble(store -> estimate.jtid(store, 0).total());
     return new Recommendation(
@@ -33,9 +33,9 @@ record Recommendation(Estimate estimate, String store) {
             "Stock: one pass at",
             "Verdict");
     for (Recommendation recommendation : recommendations) {
-      Estimate estimate = recommendation.estimate;
+      TableEstimate estimate = recommendation.estimate;
       section.row(
-          estimate.target().name(),
+          estimate.table().name(),
           Units.count(estimate.deadTids()),
           recommendation.store,
           roughly(recommendation.alone()),
@@ -82,12 +82,12 @@ record Recommendation(Estimate estimate, String store) {
             : ", and at best %s with %s"
                 .formatted(
                     roughly(withWorkers()), Units.count(estimate.workers(), "worker", "workers"));
-    int unmeasured = estimate.target().indexCount() - estimate.measuredIndexes();
+    int unmeasured = estimate.unmeasuredIndexes();
     return "Verdict: %s. Without workers, the whole VACUUM (JTID %s) would run an estimated %s as fast as stock%s."
             .formatted(word(), store, roughly(alone()), workers)
         + " Stock would make %s now, and one with a maintenance_work_mem of %dMB or more."
             .formatted(
-                Units.count(estimate.passes(Stores.BUILTIN), "index pass", "index passes"),
+                Units.count(estimate.stockPasses(), "index pass", "index passes"),
                 estimate.onePassMegabytes())
         + (unmeasured == 0
             ? ""

@@ -3,7 +3,8 @@ package jtid.cli.compare;
 import java.util.List;
 
 /**
- * A table, or one partition, to compare on. Names are qualified and quoted.
+ * One heap to compare on: a table, a partition, or the TOAST table of either. Names are qualified
+ * and quoted.
  *
  * @param chosen the indexes to scan
  * @param allIndexPages the size of every index that a vacuum would scan
@@ -15,7 +16,7 @@ record Target(
     List<Index> chosen,
     int indexCount,
     long allIndexPages) {
-  record Index(String name, long pages) {}
+  record Index(long oid, String name, long pages, boolean isGin) {}
 
   long chosenPages() {
     return chosen.stream().mapToLong(Index::pages).sum();

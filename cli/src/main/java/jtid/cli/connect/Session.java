@@ -83,6 +83,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** The notices that the server sent during the last statement. */
+  public List<String> notices() {
+    return List.copyOf(notices);
+  }
+
   /** Changes a setting for this connection. */
   public void set(String name, String value) {
     rows("SELECT pg_catalog.set_config(?, ?, false)", name, value);

@@ -19,7 +19,7 @@ public record IndexScan(Row row) {
   public static List<IndexScan> run(
       Session session, String table, List<String> stores, int runs, List<String> indexes) {
     String sql =
-        "SELECT * FROM jtid.compare(?::regclass, ?::text[], ?, nullif(?::text[], '{}')::regclass[])";
+        "SELECT * FROM jtid.compare(?::regclass, ?::text[], ?, nullif(?::text[]::text, '{}')::regclass[])";
     return session.rows(sql, table, stores, runs, indexes).stream().map(IndexScan::new).toList();
   }
 

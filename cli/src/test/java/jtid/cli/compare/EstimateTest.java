@@ -17,7 +17,7 @@ import picocli.CommandLine.TypeConversionException;
 class EstimateTest {
   private static final Estimate.Conditions SERVER =
       new Estimate.Conditions(100, 1, 1024, Set.of("builtin"));
-  private static final Target.Index INDEX = new Target.Index("public.i", 1000);
+  private static final Target.Index INDEX = new Target.Index(1, "public.i", 1000, false);
 
   /** A table of 10,000 pages whose heap scan takes 1,000 ms. */
   private static IndexScan scan(String store, double scanMs, int passes, long deadBlocks) {
@@ -51,19 +51,19 @@ class EstimateTest {
     return new IndexScan(new Row(row));
   }
 
-  private static Estimate estimate(int stockPasses, long deadBlocks, int otherIndexes) {
+  private static TableEstimate estimate(int stockPasses, long deadBlocks, int otherIndexes) {
     Target target =
         new Target(
             "public.t", 10_000, 8192, List.of(INDEX), 1 + otherIndexes, 1000L * (1 + otherIndexes));
-    return new Estimate(
-        target,
-        List.of(scan("builtin", 1000, stockPasses, deadBlocks), scan("radix", 250, 1, deadBlocks)),
-        SERVER);
+    List<IndexScan> scans =
+        List.of(scan("builtin", 1000, stockPasses, deadBlocks), scan("radix", 250, 1, deadBlocks));
+    return new TableEstimate(
+        new Table(List.of(target)), List.of(new Estimate(target, scans, SERVER)));
   }
 
   @Test
   void wholeVacuumGainsLessThanItsScan() {
-    Estimate estimate = estimate(1, 5000, 0);
+    TableEstimate estimate = estimate(1, 5000, 0);
     assertEquals(
         (1000 + 1100 + 125) / (1000 + 350 + 125 + 100.0), estimate.speedup("radix", 0), 1e-9);
     assertEquals(
@@ -73,13 +73,24 @@ class EstimateTest {
   }
 
   @Test
+  void toastIsAddedToATableWhoseOwnIndexesAreBypassed() {
+    Estimate main = estimate(1, 10, 0).heaps().getFirst();
+    Estimate toast =
+        new Estimate(main.target(), estimate(1, 5000, 0).scans(), SERVER.withRunningJvm());
+    TableEstimate both =
+        new TableEstimate(new Table(List.of(main.target(), toast.target())), List.of(main, toast));
+    assertEquals(5010, both.deadTids());
+    assertEquals((2000 + 1100 + 125) / (2000 + 350 + 125 + 100.0), both.speedup("radix", 0), 1e-9);
+  }
+
+  @Test
   void extraPassesCountAgainstStock() {
     assertEquals(3100, estimate(3, 5000, 0).stock(0).indexes(), 1e-9);
   }
 
   @Test
   void unmeasuredIndexesDiluteTheGain() {
-    Estimate estimate = estimate(1, 5000, 9);
+    TableEstimate estimate = estimate(1, 5000, 9);
     assertEquals(11_000, estimate.stock(0).indexes(), 1e-9);
     assertEquals(10_250, estimate.jtid("radix", 0).indexes(), 1e-9);
     assertTrue(new Recommendation(estimate, "radix").sentence().contains("9 unmeasured indexes"));
@@ -88,7 +99,7 @@ class EstimateTest {
   @Test
   void bypassedIndexesLeaveNothingToGain() {
     for (long deadBlocks : List.of(0L, 199L)) {
-      Estimate estimate = estimate(1, deadBlocks, 0);
+      TableEstimate estimate = estimate(1, deadBlocks, 0);
       assertTrue(Double.isNaN(estimate.speedup("radix", 0)));
       assertEquals("nothing to gain", new Recommendation(estimate, "radix").word());
     }

@@ -12,12 +12,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import jtid.regress.harness.Command;
 import jtid.regress.harness.Installation;
 import jtid.regress.harness.LocalServer;
 import jtid.regress.harness.Server;
 import jtid.regress.harness.Session;
+import jtid.regress.harness.Unchecked;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -74,6 +76,80 @@ class CompareCommandTest {
     assertEquals(Collections.nCopies(4, "5000"), Jar.column(result.out(), "matched"));
     try (Session session = server.connect()) {
       assertEquals(15000, session.number("SELECT count(*) FROM orders"));
+    }
+  }
+
+  @Test
+  void toastCountsWithItsTableAndWritesAreAnnounced() {
+    try (Session session = server.connect()) {
+      session.run(
+          "CREATE TABLE documents (id int PRIMARY KEY, tags int[], body text STORAGE EXTERNAL)",
+          "CREATE INDEX ON documents USING gin (tags)",
+          "INSERT INTO documents SELECT i, '{1}', repeat('x', 100000) FROM generate_series(1, 120) i",
+          "DELETE FROM documents",
+          "SELECT pg_stat_force_next_flush()");
+      String toast =
+          session.text("SELECT reltoastrelid::regclass FROM pg_class WHERE relname = 'documents'");
+      try {
+        Command.Result top = compare("--top=1").run();
+        assertContains(top.err(), "3 indexes of 1 table", "WAL", "GIN index first flushes");
+        assertContains(
+            top.out(),
+            "public.documents: 11.9",
+            "MB with TOAST, 6,240 dead TIDs",
+            toast.substring(9) + "_index");
+        assertEquals(
+            List.of("120", "120", "120", "120", "6120", "6120"),
+            Jar.column(compare(toast, "--format=csv").succeed(), "matched"));
+      } finally {
+        session.run("DROP TABLE documents");
+      }
+    }
+  }
+
+  @Test
+  void rowsThatAreHeldBackAreCountedWithTheirHolder() {
+    try (Session holder = server.connect();
+        Session session = server.connect()) {
+      session.run(
+          "CREATE TABLE held AS SELECT generate_series(1, 70) id", "CREATE INDEX ON held (id)");
+      holder.run("BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1");
+      session.run("DELETE FROM held");
+      Path page = home.resolve("held.html");
+      String csv = compare("held", "--format=csv", "--report", page).succeed();
+      assertEquals(List.of("70", "70"), Jar.column(csv, "held_back_rows"));
+      assertContains(csv, "process " + holder.pid());
+      assertContains(Unchecked.get(() -> Files.readString(page)), "70 dead rows of public.held");
+    }
+  }
+
+  /**
+   * First an exclusive lock keeps it from sizing the table, then the index build from scanning it.
+   */
+  @Test
+  void waitingForLocksHarmsNoIndexBuild() throws Exception {
+    try (Session writer = server.connect();
+        Session builder = server.connect();
+        Session watcher = server.connect()) {
+      writer.run("CREATE TABLE busy (id int PRIMARY KEY)", "BEGIN", "INSERT INTO busy VALUES (1)");
+      writer.run("SAVEPOINT s", "LOCK busy");
+      Process process =
+          compare("events_low", "busy", "--lock-timeout=5min")
+              .env("PGOPTIONS", "-c default_transaction_isolation=serializable")
+              .start(home.resolve("output"));
+      String waiting =
+          "SELECT query LIKE ? FROM pg_stat_activity WHERE application_name = 'jtid' AND wait_event = 'relation'";
+      watcher.await(waiting, "%pg_relation_size%");
+      watcher.run("CREATE INDEX CONCURRENTLY extra ON orders (id)", "DROP INDEX extra");
+
+      CompletableFuture<Void> build = builder.runAsync("CREATE INDEX CONCURRENTLY ON busy (id)");
+      watcher.await(
+          "SELECT wait_event = 'relation' FROM pg_stat_activity WHERE pid = ?", builder.pid());
+      writer.run("ROLLBACK TO s");
+      watcher.await(waiting, "%jtid.compare%");
+      writer.run("COMMIT");
+      build.join();
+      assertEquals(0, process.waitFor());
     }
   }
 
