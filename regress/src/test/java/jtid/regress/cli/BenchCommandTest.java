@@ -116,10 +116,18 @@ class BenchCommandTest {
   @Test
   void buildsTakeTurnsAndEndSideBySide() throws IOException {
     // A second path to the same PostgreSQL gets an installation of its own, as another build would.
-    Path first = Installation.tool("pg_config");
+    String first =
+        Command.of(
+                "bash",
+                "-c",
+                "source \"$0\"; use_any_postgres; printf %s \"$pg_config\"",
+                Installation.source("scripts/lib/postgres.sh"))
+            .succeed();
     Path second =
-        Files.createSymbolicLink(
-            Files.createDirectories(folder.resolve("patched/bin")).resolve("pg_config"), first);
+        Files.createDirectories(Installation.source("regress/target/patched/bin"))
+            .resolve("pg_config");
+    Files.deleteIfExists(second);
+    Files.createSymbolicLink(second, Path.of(first));
     String out =
         launcher(
                 "bench",

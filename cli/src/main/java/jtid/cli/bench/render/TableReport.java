@@ -102,7 +102,7 @@ public final class TableReport {
     String title =
         result.variant().titled(workload.name() + ", vacuum")
             + ": "
-            + Units.count(result.median(Contestant.STOCK, "dead_tids"))
+            + Units.count(result.deadRows())
             + " dead"
             + sizes(built, buffers);
     VacuumSections sections = new VacuumSections(result);

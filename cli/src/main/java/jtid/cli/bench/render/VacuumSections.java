@@ -182,7 +182,7 @@ public record VacuumSections(VacuumResult result) {
                   table.isPartitioned() ? Units.count(table.leaves().size()) : "",
                   Units.bytes((double) table.bytes()),
                   Units.bytes((double) table.toastBytes()),
-                  Units.count(share.median(Contestant.STOCK, "dead_tids")),
+                  Units.count(share.deadRows()),
                   Units.time(share.times(Contestant.STOCK).median())));
       others.forEach(contestant -> cells.add(share.speedup(contestant).cell()));
       section.row(cells);

@@ -111,9 +111,22 @@ public final class Throwaway {
   public void onEachBuild(int round, Consumer<String> turn) {
     for (String build : Rounds.order(builds.names(), round)) {
       if (builds.several()) {
-        restart(variable("JTID_BUILDS").lines().toList().get(builds.names().indexOf(build)));
+        switchTo(variable("JTID_BUILDS").lines().toList().get(builds.names().indexOf(build)));
       }
       turn.accept(build);
+    }
+  }
+
+  /** Timing the wrong executable would look like a patch that changes nothing, so it is checked. */
+  private void switchTo(String binDirectory) {
+    restart(binDirectory);
+    try (Session session = connect()) {
+      String running = session.text("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
+      if (!Path.of(running).equals(Path.of(binDirectory).toRealPath())) {
+        throw new Failure("the server runs from " + running + " instead of " + binDirectory);
+      }
+    } catch (IOException e) {
+      throw Failure.ofFile("find", Path.of(binDirectory), e);
     }
   }
 

@@ -67,6 +67,12 @@ public record VacuumResult(
         .collect(Collectors.joining("+"));
   }
 
+  /** As stock counted them. A table without an index leaves no dead TIDs to collect. */
+  public double deadRows() {
+    double tids = median(Contestant.STOCK, "dead_tids");
+    return tids > 0 ? tids : median(Contestant.STOCK, "tuples_removed");
+  }
+
   /** Whether there was work to time. A user's table may have none by accident. */
   public boolean hadWork() {
     return !workload.isUsersOwn()
