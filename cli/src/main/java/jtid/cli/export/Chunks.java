@@ -2,7 +2,6 @@ package jtid.cli.export;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** The pieces in which the server sends and takes a workload. sql/transfer.c has their layout. */
@@ -47,7 +46,9 @@ final class Chunks {
   /** Ends a block or a page. The last one ends its chunk too. */
   void endGroup(boolean last) {
     if (last || buffer.position() >= FULL_BYTES) {
-      receiver.accept(Arrays.copyOf(buffer.array(), buffer.position()));
+      byte[] chunk = new byte[buffer.position()];
+      buffer.get(0, chunk);
+      receiver.accept(chunk);
       buffer.clear();
       word(kind);
     }
