@@ -199,22 +199,21 @@ in_list(const JtidRadixProbe *probe, uint32 offset)
 {
     uint64 entries = probe->list >> 24;
     int offset_bits = probe->list >> 6 & 0x1f;
-    int entry_bits = probe->list & 0x1f;
+    int bucket_bits = probe->list & 0x1f;
     uint32 key = (uint32) (probe->block % GROUP_BLOCKS) << offset_bits | (offset - 1);
-    uint32 wanted = key & ((1U << entry_bits) - 1);
     const uint8 *bounds;
     const uint8 *bucket;
     uint32 bytes;
 
     if ((offset - 1) >> offset_bits != 0)
         return false;
-    bounds = at(probe, entries - 2 * ((key >> entry_bits) + 2), 4);
+    bounds = at(probe, entries - 2 * ((key >> bucket_bits) + 2), 4);
     bytes = two_bytes(bounds, 0) - two_bytes(bounds, 1);
     if (bytes == 0)
         return false;
     bucket = at(probe, entries + two_bytes(bounds, 1), bytes);
-    return entry_bits > 8 ? among_two_bytes(bucket, bytes / 2, wanted)
-                          : among_bytes(bucket, bytes, wanted);
+    return bucket_bits > 8 ? among_two_bytes(bucket, bytes / 2, (uint16) key)
+                           : among_bytes(bucket, bytes, (uint8) key);
 }
 
 bool

@@ -105,7 +105,7 @@ class RadixFormsTest {
     assertStoredAs("list");
   }
 
-  /** Lookups compare 16 bytes at once, after one step, and search longer buckets apart. */
+  /** Lookups compare up to 15 entries at once, and search longer buckets apart. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void bucketsOfEveryLength(boolean oneByteEntries) {
@@ -117,6 +117,20 @@ class RadixFormsTest {
                 ? concat(range(0, n / 100).map(i -> 3 + 6 * i), IntStream.of(512))
                 : oneByteEntries ? some(512, 0.012) : IntStream.empty());
     assertStoredAs(oneByteEntries ? "list" : "wide list");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {64, 256})
+  void aDenseListHasShorterBuckets(int tuples) {
+    add(range(0, GROUP), _ -> some(tuples, 0.04));
+    assertStoredAs("list");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 9})
+  void listsOfBothWidthsShareABatch(int narrowOfTen) {
+    add(range(0, 10 * GROUP), n -> some(16, n / GROUP < narrowOfTen ? 0.015 : 0.003));
+    assertStoredAs("list", "wide list");
   }
 
   @Test

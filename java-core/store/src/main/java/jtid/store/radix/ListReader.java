@@ -29,12 +29,13 @@ final class ListReader {
     firstTid = (first & -Lists.GROUP_BLOCKS) << 16;
     long lastInGroup = Math.min(last, first | (Lists.GROUP_BLOCKS - 1));
     lastKey = Lists.key(word, lastInGroup, ~(-1 << Lists.offsetBits(word)));
-    lastBucket = lastKey >>> Lists.entryBits(word);
+    lastBucket = Lists.bucket(word, lastKey);
     int firstKey = Lists.key(word, first, 0);
-    bucket = firstKey >>> Lists.entryBits(word);
+    bucket = Lists.bucket(word, firstKey);
     long bounds = image.word(Lists.boundsAddress(word, bucket));
     int firstEntry = firstKey & Lists.entryMask(word);
-    at = firstEntry == 0 ? Lists.start(bounds) : Lists.search(image, word, bounds, firstEntry);
+    boolean startsBucket = firstKey == bucket << Lists.bucketBits(word);
+    at = startsBucket ? Lists.start(bounds) : Lists.search(image, word, bounds, firstEntry);
     bucketEnd = Lists.end(bounds);
   }
 
@@ -46,7 +47,7 @@ final class ListReader {
       }
       bucketEnd = Lists.end(image.word(Lists.boundsAddress(word, ++bucket)));
     }
-    int key = bucket << Lists.entryBits(word) | Lists.entry(image, word, at);
+    int key = bucket << Lists.bucketBits(word) | Lists.entry(image, word, at);
     if (key > lastKey) {
       return END;
     }

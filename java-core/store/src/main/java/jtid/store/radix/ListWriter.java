@@ -9,6 +9,9 @@ final class ListWriter {
    */
   private static final int MIN_WIDE_BUCKET = 5;
 
+  /** Buckets of one-byte entries average at most this many, so that few exceed two words. */
+  private static final int MAX_NARROW_BUCKET = 8;
+
   private int[] keys = {};
   private int count;
   private int offsetBits;
@@ -41,51 +44,55 @@ final class ListWriter {
     if (count == 0) {
       return Lists.groupWord(0, fullOffset, 0, 0);
     }
-    int entryBits = chooseEntryBits();
-    int bytes = bytes(entryBits);
-    int startBytes = startBytes(entryBits);
+    int bucketBits = chooseBucketBits();
+    int bytes = bytes(bucketBits);
+    int startBytes = startBytes(bucketBits);
     long address = image.staged.size() + startBytes;
     int entries = image.staged.extend(bytes) + startBytes;
-    writeEntries(image.staged.buffer(), entries, entryBits);
-    writeStarts(image.staged.buffer(), entries, entryBits);
+    writeEntries(image.staged.buffer(), entries, bucketBits);
+    writeStarts(image.staged.buffer(), entries, bucketBits);
     image.filter.addList(count, Lists.GROUP_BLOCKS << offsetBits, bytes);
-    return Lists.groupWord(address, fullOffset, offsetBits, entryBits);
+    return Lists.groupWord(address, fullOffset, offsetBits, bucketBits);
   }
 
-  private int chooseEntryBits() {
+  private int chooseBucketBits() {
     int wide = Byte.SIZE + 1;
     while (wide < Character.SIZE && buckets(wide) * MIN_WIDE_BUCKET > count) {
       wide++;
     }
+    int narrow = Byte.SIZE;
+    while (buckets(narrow) * MAX_NARROW_BUCKET < count) {
+      narrow--;
+    }
     boolean wideFits = count * Character.BYTES <= Lists.MAX_ENTRY_BYTES;
-    return wideFits && bytes(wide) < bytes(Byte.SIZE) ? wide : Byte.SIZE;
+    return wideFits && bytes(wide) < bytes(narrow) ? wide : narrow;
   }
 
-  private int buckets(int entryBits) {
-    return (((Lists.GROUP_BLOCKS << offsetBits) - 1) >>> entryBits) + 1;
+  private int buckets(int bucketBits) {
+    return (((Lists.GROUP_BLOCKS << offsetBits) - 1) >>> bucketBits) + 1;
   }
 
-  private int startBytes(int entryBits) {
-    return (buckets(entryBits) + 1) * Character.BYTES;
+  private int startBytes(int bucketBits) {
+    return (buckets(bucketBits) + 1) * Character.BYTES;
   }
 
-  private int bytes(int entryBits) {
-    return startBytes(entryBits) + (count << Lists.wide(entryBits));
+  private int bytes(int bucketBits) {
+    return startBytes(bucketBits) + (count << Lists.wide(bucketBits));
   }
 
   /** A one-byte entry is written as two, and the next overwrites the spare. */
-  private void writeEntries(ByteBuffer target, int entries, int entryBits) {
-    int wide = Lists.wide(entryBits);
+  private void writeEntries(ByteBuffer target, int entries, int bucketBits) {
+    int wide = Lists.wide(bucketBits);
     for (int i = 0; i < count; i++) {
-      target.putChar(entries + (i << wide), (char) (keys[i] & Lists.entryMask(entryBits)));
+      target.putChar(entries + (i << wide), (char) keys[i]);
     }
   }
 
-  private void writeStarts(ByteBuffer target, int entries, int entryBits) {
-    int wide = Lists.wide(entryBits);
+  private void writeStarts(ByteBuffer target, int entries, int bucketBits) {
+    int wide = Lists.wide(bucketBits);
     int next = 0;
-    for (int bucket = 0, last = buckets(entryBits); bucket <= last; bucket++) {
-      while (next < count && keys[next] >>> entryBits < bucket) {
+    for (int bucket = 0, last = buckets(bucketBits); bucket <= last; bucket++) {
+      while (next < count && keys[next] >>> bucketBits < bucket) {
         next++;
       }
       target.putChar(entries - Character.BYTES * (bucket + 1), (char) (next << wide));

@@ -6,15 +6,16 @@ import jtid.store.Tids;
  * The layout of a group's word and list, and the search for one TID.
  *
  * <pre>
- * word    entries' address &lt;&lt; 24 | last offset of full leaves &lt;&lt; 12 | offset bits &lt;&lt; 6 | entry bits
+ * word    entries' address &lt;&lt; 24 | last offset of full leaves &lt;&lt; 12 | offset bits &lt;&lt; 6 | bucket bits
  * list    u16 start of bucket n | .. | u16 start of bucket 0 | entries
  * key     (block mod 4096) &lt;&lt; offset bits | offset - 1
  * </pre>
  *
- * A key's low {@code entry bits} are its entry, and the rest is its bucket. Entries take one byte
- * if they have 8 bits, and two if they have 9 to 16. They ascend strictly within each bucket. A
- * start counts bytes from the first entry, and a bucket ends where the next one starts. The starts
- * run backwards so that one address finds both them and the entries. It is 0 if there is no list.
+ * A key's bucket is what lies above its low {@code bucket bits}. With up to 8 of those, an entry is
+ * the key's low byte, and with 9 to 16 its low two bytes. Entries ascend strictly within a bucket.
+ * A start counts bytes from the first entry, and a bucket ends where the next one starts. The
+ * starts run backwards so that one address finds both them and the entries. It is 0 if there is no
+ * list.
  */
 final class Lists {
   static final int GROUP_BITS = 2 * Layout.LEVEL_BITS;
@@ -28,8 +29,8 @@ final class Lists {
 
   private Lists() {}
 
-  static long groupWord(long entries, int fullOffset, int offsetBits, int entryBits) {
-    return entries << 24 | (long) fullOffset << 12 | (long) offsetBits << 6 | entryBits;
+  static long groupWord(long entries, int fullOffset, int offsetBits, int bucketBits) {
+    return entries << 24 | (long) fullOffset << 12 | (long) offsetBits << 6 | bucketBits;
   }
 
   static int fullOffset(long word) {
@@ -40,21 +41,30 @@ final class Lists {
     return (int) word >>> 6 & 0x1F;
   }
 
-  static int entryBits(long word) {
+  static int bucketBits(long word) {
     return (int) word & 0x1F;
   }
 
   static int entryMask(long word) {
-    return ~(-1 << entryBits(word));
+    return wide(word) == 0 ? 0xFF : 0xFFFF;
   }
 
   /** Returns 1 if entries take two bytes, or else 0. */
   static int wide(long word) {
-    return (Byte.SIZE - entryBits(word)) >>> 31;
+    return (Byte.SIZE - bucketBits(word)) >>> 31;
   }
 
   static int key(long word, long block, int offsetIndex) {
-    return ((int) block & (GROUP_BLOCKS - 1)) << offsetBits(word) | offsetIndex;
+    return ((int) block & (GROUP_BLOCKS - 1)) << ((int) word >>> 6) | offsetIndex;
+  }
+
+  /** Returns 0 if keys have room for this offset. Shifts ignore the word's other fields. */
+  static int excess(long word, int offsetIndex) {
+    return offsetIndex >>> ((int) word >>> 6);
+  }
+
+  static int bucket(long word, int key) {
+    return key >>> (int) word;
   }
 
   /** Returns where a bucket's end is, which its start follows. */
@@ -79,11 +89,11 @@ final class Lists {
   /** Returns 1 if the TID is in this group's list, or else 0. */
   static int inList(Image image, long word, long tid) {
     int index = Layout.offsetIndex(tid);
-    if (Layout.address(word) == 0 || index >>> offsetBits(word) != 0) {
+    if (Layout.address(word) == 0 || excess(word, index) != 0) {
       return 0;
     }
     int key = key(word, Tids.block(tid), index);
-    long bounds = image.word(boundsAddress(word, key >>> entryBits(word)));
+    long bounds = image.word(boundsAddress(word, bucket(word, key)));
     int at = search(image, word, bounds, key & entryMask(word));
     return at < end(bounds) && entry(image, word, at) == (key & entryMask(word)) ? 1 : 0;
   }
