@@ -39,6 +39,7 @@ typedef struct Failure
 {
     time_t at; /* 0 in an unused entry */
     uint32 configuration;
+    int pid;
     Oid database;
     Oid table; /* invalid if jtid is suspended for all tables of all databases */
     char cause[JTID_REASON_SIZE];
@@ -111,18 +112,18 @@ still_has_its_attempt(int pid)
 }
 
 /* Returns the table's name, or NULL if there is no such file or it is too old to count. */
-static char *
+static const char *
 read_lost_attempt(const char *path)
 {
     FILE *file = AllocateFile(path, PG_BINARY_R);
-    char *table = NULL;
+    const char *table = NULL;
     struct stat status;
 
     if (file == NULL)
         return NULL;
     if (fstat(fileno(file), &status) == 0 &&
         time(NULL) < status.st_mtime + SECONDS_AFTER_LOST_PROCESS)
-        table = pg_get_line(file, NULL);
+        table = status.st_size > 0 ? pg_get_line(file, NULL) : "an unknown table";
     FreeFile(file);
     return table;
 }
@@ -146,11 +147,13 @@ find_lost_attempts(void)
         lost = psprintf(PATH_OF(LOST_ATTEMPT_FILE), configuration);
         if (rename(psprintf(PATH_OF("%s"), entry->d_name), lost) == 0 && utimes(lost, NULL) == 0 &&
             (table = read_lost_attempt(lost)) != NULL)
-            ereport(WARNING, errmsg("autovacuum will not use jtid for a day"),
-                    errdetail("A process was lost while vacuuming \"%s\" with jtid. The log before "
-                              "this message has the FATAL error, crash or shutdown.",
-                              table),
-                    errhint(RESUME_HINT));
+            ereport(
+                WARNING, errmsg("autovacuum will not use jtid for a day"),
+                errdetail(
+                    "An autovacuum worker that had used jtid was lost. Its last table was \"%s\". "
+                    "The log before this message has the FATAL error, crash or shutdown.",
+                    table),
+                errhint(RESUME_HINT));
     }
     FreeDir(directory);
 }
@@ -191,7 +194,7 @@ jtid_suspension_reason(Oid table)
     find_lost_attempts();
     lost_table = read_lost_attempt(psprintf(PATH_OF(LOST_ATTEMPT_FILE), configuration));
     if (lost_table != NULL)
-        reason = psprintf("suspended, as a process was lost while vacuuming %s", lost_table);
+        reason = psprintf("suspended, as a process was lost at or after %s", lost_table);
     return reason;
 }
 
@@ -199,7 +202,8 @@ void
 jtid_suspend(const ErrorData *error, const char *relation)
 {
     Failures *failures = area.address;
-    Failure failure = {.at = time(NULL), .configuration = current_configuration()};
+    Failure failure = {
+        .at = time(NULL), .configuration = current_configuration(), .pid = MyProcPid};
     bool is_news;
 
     /* Databases of any encoding will read it. */
@@ -225,17 +229,23 @@ jtid_narrow_suspension(Oid table, const char *relation)
 {
     uint32 configuration = current_configuration();
     Failure *failure;
+    bool is_ours;
 
+    /* Another worker may have suspended jtid first, for a fault that really is jtid's. */
     LWLockAcquire(area.lock, LW_EXCLUSIVE);
-    if ((failure = find_failure(configuration, InvalidOid)) != NULL)
+    failure = find_failure(configuration, InvalidOid);
+    is_ours = failure != NULL && failure->pid == MyProcPid;
+    if (is_ours)
     {
         failure->database = MyDatabaseId;
         failure->table = table;
     }
     LWLockRelease(area.lock);
-    ereport(LOG, errmsg("the stock vacuum fails on \"%s\" too, so autovacuum goes on using jtid "
-                        "for other tables",
-                        relation));
+    if (is_ours)
+        ereport(LOG,
+                errmsg("the stock vacuum fails on \"%s\" too, so autovacuum goes on using jtid "
+                       "for other tables",
+                       relation));
 }
 
 /* Returns whether any of them still counted. */

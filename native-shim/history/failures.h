@@ -4,7 +4,9 @@
  * An error is remembered in shared memory, for an hour. A FATAL error or a crash leaves no chance
  * to do that, and a crash resets shared memory. So each attempt is noted in a file beforehand, and
  * a file whose process is gone suspends jtid for a day. The files are in pg_stat_tmp, which backups
- * leave out and a restart doesn't empty.
+ * leave out and a restart doesn't empty. A worker with a JVM keeps its file until it exits, since
+ * the JVM's threads can crash it at any time. Whose crash it was can't be told, so any crash
+ * counts.
  *
  * Either suspension ends early when jtid's build or one of its settings changes, as that is how the
  * cause is usually put right. Each is logged once, when it begins.

@@ -73,7 +73,7 @@ note_error_code(void *unused)
     latest_error_code = geterrcode();
 }
 
-/* The attempt's file stays, for the next worker to find, only if jtid's own FATAL error ends us. */
+/* Keeps the file if we exit during an attempt, except on a cancel or a shutdown. */
 static void
 remove_attempt_at_exit(int status, Datum unused)
 {

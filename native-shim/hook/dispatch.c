@@ -17,8 +17,8 @@
 static void
 vacuum_manually(Relation table, VacuumParams *params, BufferAccessStrategy strategy)
 {
-    bool is_from_option;
-    const char *store = jtid_statement_store(&is_from_option);
+    const JtidStatementOptions *options = jtid_statement_options();
+    const char *store = jtid_statement_store();
     JtidRelationRun *run;
 
     if (store == NULL)
@@ -27,8 +27,9 @@ vacuum_manually(Relation table, VacuumParams *params, BufferAccessStrategy strat
         return;
     }
     run = jtid_relation_begin(table, params, strategy);
+    run->request.has_buffer_usage_limit = options->has_buffer_usage_limit;
     store = jtid_relation_choose(run, store);
-    if (store != NULL && !is_from_option && !run->request.store_is_automatic &&
+    if (store != NULL && options->jtid == NULL && !run->request.store_is_automatic &&
         RelationGetNumberOfBlocks(table) < (BlockNumber) jtid_settings.vacuum_min_blocks)
     {
         jtid_relation_set_fallback_reason(run, "smaller than jtid.vacuum_min_size");
@@ -58,14 +59,12 @@ relation_vacuum(Relation table, VacuumParams *params, BufferAccessStrategy strat
 static void
 install_before_vacuum(XactEvent event, void *unused)
 {
-    bool is_from_option;
-
     if (event != XACT_EVENT_PRE_COMMIT)
         return;
     if (AmAutoVacuumWorkerProcess())
         jtid_autovacuum_prepare();
     else if (ActivePortal != NULL && ActivePortal->commandTag == CMDTAG_VACUUM &&
-             jtid_statement_store(&is_from_option) != NULL)
+             jtid_statement_store() != NULL)
         jtid_table_am_install();
 }
 

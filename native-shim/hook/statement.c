@@ -21,8 +21,7 @@
 
 static ProcessUtility_hook_type next_hook;
 
-/* The value of the running VACUUM's JTID option, or NULL. */
-static const char *running_option;
+static JtidStatementOptions running;
 
 static const char *
 store_named_by(const char *value)
@@ -30,11 +29,16 @@ store_named_by(const char *value)
     return jtid_word_means(value, false) ? NULL : jtid_word_means(value, true) ? "radix" : value;
 }
 
-const char *
-jtid_statement_store(bool *is_from_option)
+const JtidStatementOptions *
+jtid_statement_options(void)
 {
-    *is_from_option = running_option != NULL;
-    return store_named_by(*is_from_option ? running_option : jtid_settings.vacuum_store);
+    return &running;
+}
+
+const char *
+jtid_statement_store(void)
+{
+    return store_named_by(running.jtid != NULL ? running.jtid : jtid_settings.vacuum_store);
 }
 
 /* If an option is given twice, the server goes by the last. */
@@ -151,7 +155,7 @@ process_utility(PlannedStmt *plan, const char *query, bool read_only_tree,
                 QueryEnvironment *query_env, DestReceiver *receiver, QueryCompletion *completion)
 {
     Node *statement = plan->utilityStmt;
-    const char *outer_option = running_option;
+    JtidStatementOptions outer = running;
     const char *stock_reason;
     const char *option;
 
@@ -168,13 +172,16 @@ process_utility(PlannedStmt *plan, const char *query, bool read_only_tree,
     stock_reason = prepare_vacuum((VacuumStmt *) plan->utilityStmt, option);
     PG_TRY();
     {
-        running_option = option;
+        running = (JtidStatementOptions){
+            .jtid = option,
+            .has_buffer_usage_limit =
+                find_option((VacuumStmt *) plan->utilityStmt, "buffer_usage_limit") != NULL};
         next_hook(plan, query, read_only_tree, context, parameters, query_env, receiver,
                   completion);
     }
     PG_FINALLY();
     {
-        running_option = outer_option;
+        running = outer;
     }
     PG_END_TRY();
     jtid_forget_earlier_reports();

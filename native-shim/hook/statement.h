@@ -2,9 +2,19 @@
 #ifndef JTID_STATEMENT_H
 #define JTID_STATEMENT_H
 
+/* What the server doesn't pass on to the table access method. */
+typedef struct JtidStatementOptions
+{
+    const char *jtid; /* the option's value, or NULL */
+    bool has_buffer_usage_limit;
+} JtidStatementOptions;
+
 extern void jtid_install_utility_hook(void);
 
+/* Those of the running VACUUM. */
+extern const JtidStatementOptions *jtid_statement_options(void);
+
 /* The store that the running VACUUM asks for, or "auto", or NULL for none. */
-extern const char *jtid_statement_store(bool *is_from_option);
+extern const char *jtid_statement_store(void);
 
 #endif

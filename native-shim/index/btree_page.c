@@ -43,44 +43,76 @@ report_damaged_page(Relation index, Buffer buffer)
     pg_unreachable();
 }
 
+/* _bt_delitems_vacuum would find a bad line pointer in its critical section, and so PANIC. */
+static inline IndexTuple
+checked_tuple_at(Relation index, Buffer buffer, Page page, int offset)
+{
+    ItemId line_pointer = PageGetItemId(page, offset);
+    Size start = ItemIdGetOffset(line_pointer);
+    Size length = ItemIdGetLength(line_pointer);
+
+    if (unlikely(length < sizeof(IndexTupleData) || start < ((PageHeader) page)->pd_upper ||
+                 start + length > ((PageHeader) page)->pd_special || start != MAXALIGN(start)))
+        report_damaged_page(index, buffer);
+    return (IndexTuple) ((char *) page + start);
+}
+
+/* Packs each tuple's t_tid. Returns false if any tuple is a posting list or a pivot tuple. */
+static bool
+list_plain_tids(Relation index, Buffer buffer, int first, int last, uint64 *packed)
+{
+    Page page = BufferGetPage(buffer);
+    uint16 flags = 0;
+
+#pragma GCC unroll 4
+    for (int offset = first; offset <= last; offset++)
+    {
+        IndexTuple tuple = checked_tuple_at(index, buffer, page, offset);
+
+        flags |= tuple->t_info;
+        *packed++ = jtid_pack_tid(&tuple->t_tid);
+    }
+    return (flags & INDEX_ALT_TID_MASK) == 0;
+}
+
+/* The line pointers have been checked. Returns the number of TIDs. */
+static int
+list_with_posting_lists(Relation index, Buffer buffer, int first, int last, uint64 *packed)
+{
+    Page page = BufferGetPage(buffer);
+    int count = 0;
+
+    for (int offset = first; offset <= last; offset++)
+    {
+        IndexTuple tuple = tuple_at(page, offset);
+        bool is_posting = BTreeTupleIsPosting(tuple);
+        ItemPointer tids = is_posting ? BTreeTupleGetPosting(tuple) : &tuple->t_tid;
+        int listed = is_posting ? BTreeTupleGetNPosting(tuple) : 1;
+
+        if (BTreeTupleIsPivot(tuple) || listed == 0 || count + listed > MaxTIDsPerBTreePage ||
+            (char *) (tids + listed) >
+                (char *) tuple + ItemIdGetLength(PageGetItemId(page, offset)))
+            report_damaged_page(index, buffer);
+        jtid_pack_tids(tids, listed, packed + count);
+        count += listed;
+    }
+    return count;
+}
+
 /* Leaving out a TID would leave an entry that points at a freed item, so damage is an error. */
 static void
 list_tids(Relation index, Buffer buffer, LeafTids *tids)
 {
     Page page = BufferGetPage(buffer);
+    int first = P_FIRSTDATAKEY(BTPageGetOpaque(page));
     int last = PageGetMaxOffsetNumber(page);
-    int count = 0;
 
     if (last > (int) MaxIndexTuplesPerPage)
         report_damaged_page(index, buffer);
-    tids->has_posting_list = false;
-    for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)); offset <= last; offset++)
-    {
-        ItemId line_pointer = PageGetItemId(page, offset);
-        IndexTuple tuple = tuple_at(page, offset);
-        Size length = ItemIdGetLength(line_pointer);
-        int listed;
-
-        if (unlikely(length < sizeof(IndexTupleData) ||
-                     ItemIdGetOffset(line_pointer) + length > BLCKSZ ||
-                     count == MaxTIDsPerBTreePage))
-            report_damaged_page(index, buffer);
-        if (likely((tuple->t_info & INDEX_ALT_TID_MASK) == 0))
-        {
-            tids->packed[count++] = jtid_pack_tid(&tuple->t_tid);
-            continue;
-        }
-        if (!BTreeTupleIsPosting(tuple))
-            report_damaged_page(index, buffer);
-        listed = BTreeTupleGetNPosting(tuple);
-        if (listed == 0 || count + listed > MaxTIDsPerBTreePage ||
-            BTreeTupleGetPostingOffset(tuple) + listed * sizeof(ItemPointerData) > length)
-            report_damaged_page(index, buffer);
-        jtid_pack_tids(BTreeTupleGetPosting(tuple), listed, tids->packed + count);
-        count += listed;
-        tids->has_posting_list = true;
-    }
-    tids->count = count;
+    tids->has_posting_list = !list_plain_tids(index, buffer, first, last, tids->packed);
+    tids->count = tids->has_posting_list
+                      ? list_with_posting_lists(index, buffer, first, last, tids->packed)
+                      : Max(last - first + 1, 0);
 }
 
 /* Tells _bt_delitems_vacuum which TIDs to take out of a posting list. */
@@ -100,9 +132,28 @@ describe_update(IndexTuple tuple, OffsetNumber offset, const uint8 *dead, int de
     return update;
 }
 
-/* Returns the number of TIDs deleted. */
+/* Each tuple is one TID. Returns the number deleted. */
 static int
-delete_dead_tids(Relation index, Buffer buffer, const LeafTids *tids)
+delete_plain_tuples(Relation index, Buffer buffer, const LeafTids *tids)
+{
+    int first = P_FIRSTDATAKEY(BTPageGetOpaque(BufferGetPage(buffer)));
+    OffsetNumber deletions[MaxIndexTuplesPerPage];
+    int count = 0;
+
+    /* Each offset is written and then kept or not, since a branch here is hard to predict. */
+    for (int i = 0; i < tids->count; i++)
+    {
+        deletions[count] = first + i;
+        count += tids->dead[i] != 0;
+    }
+    if (count > 0)
+        _bt_delitems_vacuum(index, buffer, deletions, count, NULL, 0);
+    return count;
+}
+
+/* A posting list is deleted if all its TIDs are dead, and shortened if some are. */
+static int
+delete_with_posting_lists(Relation index, Buffer buffer, const LeafTids *tids)
 {
     Page page = BufferGetPage(buffer);
     int last = PageGetMaxOffsetNumber(page);
@@ -116,16 +167,14 @@ delete_dead_tids(Relation index, Buffer buffer, const LeafTids *tids)
     for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)); offset <= last; offset++)
     {
         IndexTuple tuple = tuple_at(page, offset);
-        int listed =
-            tids->has_posting_list && BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
+        int listed = BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
         int dead_count = 0;
 
         for (int i = 0; i < listed; i++)
             dead_count += dead[i] != 0;
-        /* Written whether or not it is dead, since a branch here is hard to predict. */
-        deletions[deletion_count] = offset;
-        deletion_count += dead_count == listed;
-        if (listed > 1 && dead_count > 0 && dead_count < listed)
+        if (dead_count == listed)
+            deletions[deletion_count++] = offset;
+        else if (dead_count > 0)
             updates[update_count++] = describe_update(tuple, offset, dead, dead_count);
         deleted_tids += dead_count;
         dead += listed;
@@ -165,8 +214,9 @@ vacuum_leaf(JtidBtreeScan *scan, Buffer buffer)
 
     list_tids(index, buffer, &tids);
     if (tids.count > 0 &&
-        jtid_index_lookup_many(&scan->lookup, tids.packed, tids.count, tids.dead) > 0)
-        deleted = delete_dead_tids(index, buffer, &tids);
+        jtid_index_lookup_many(scan->lookup, tids.packed, tids.count, tids.dead) > 0)
+        deleted = tids.has_posting_list ? delete_with_posting_lists(index, buffer, &tids)
+                                        : delete_plain_tuples(index, buffer, &tids);
 
     /* A link that leads here can now be ignored. Like a hint bit, this needs no WAL. */
     if (opaque->btpo_cycleid == scan->cycle_id)

@@ -18,7 +18,7 @@ typedef struct JtidBtreeScan
 {
     IndexVacuumInfo *info;
     BTCycleId cycle_id;
-    JtidIndexLookup lookup;
+    JtidIndexLookup *lookup;
     JtidBtreeCounts *counts;
 } JtidBtreeScan;
 

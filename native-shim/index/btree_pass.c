@@ -41,7 +41,7 @@
 typedef struct Pass
 {
     JtidBtreeScan scan; /* the leader's own */
-    JtidStore *store;
+    JtidIndexLookup lookup;
     int index_position;
     BlockNumber next_block; /* the first that is in no job yet */
     BlockNumber end_block;
@@ -68,9 +68,10 @@ next_block_of_job(void *state)
 }
 
 void
-jtid_btree_do_job(IndexVacuumInfo *info, JtidStore *store, JtidBtreeJob *job)
+jtid_btree_do_job(IndexVacuumInfo *info, JtidIndexLookup *lookup, JtidBtreeJob *job)
 {
-    JtidBtreeScan scan = {.info = info, .cycle_id = job->cycle_id, .counts = &job->counts};
+    JtidBtreeScan scan = {
+        .info = info, .cycle_id = job->cycle_id, .lookup = lookup, .counts = &job->counts};
     JtidPageStream stream = {.relation = info->index,
                              .strategy = info->strategy,
                              .next_block = next_block_of_job,
@@ -78,7 +79,6 @@ jtid_btree_do_job(IndexVacuumInfo *info, JtidStore *store, JtidBtreeJob *job)
                              .prefetch_bytes = BLCKSZ};
 
     Assert(job->end_block - job->next_block <= JTID_BTREE_JOB_BLOCKS);
-    jtid_index_lookup_begin(&scan.lookup, store, info->index);
     jtid_page_stream_begin(&stream);
     for (Buffer buffer; BufferIsValid(buffer = jtid_page_stream_next(&stream));)
     {
@@ -118,7 +118,7 @@ do_job(void *state, void *job)
 {
     Pass *pass = state;
 
-    jtid_btree_do_job(pass->scan.info, pass->store, job);
+    jtid_btree_do_job(pass->scan.info, &pass->lookup, job);
 }
 
 static bool
@@ -235,9 +235,9 @@ jtid_btree_pass(IndexVacuumInfo *info, IndexBulkDeleteResult *result, JtidStore 
     Assert(jtid_is_btree(index) && !RelationUsesLocalBuffers(index));
     pass->scan.info = info;
     pass->scan.counts = &pass->counts;
-    pass->store = store;
+    pass->scan.lookup = &pass->lookup;
     pass->index_position = index_position;
-    jtid_index_lookup_begin(&pass->scan.lookup, store, index);
+    jtid_index_lookup_begin_vacuum(&pass->lookup, store, index);
 
     /* A slot that is never given back would block every later vacuum of this index. */
     PG_ENSURE_ERROR_CLEANUP(_bt_end_vacuum_callback, PointerGetDatum(index));
@@ -255,6 +255,7 @@ jtid_btree_pass(IndexVacuumInfo *info, IndexBulkDeleteResult *result, JtidStore 
     PG_END_ENSURE_ERROR_CLEANUP(_bt_end_vacuum_callback, PointerGetDatum(index));
     _bt_end_vacuum(index);
 
+    jtid_index_lookup_report(&pass->lookup, index);
     if (stats->pages_free > 0)
         IndexFreeSpaceMapVacuum(index);
     list_free(pass->deletable);

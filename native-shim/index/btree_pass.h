@@ -29,6 +29,6 @@ extern IndexBulkDeleteResult *jtid_btree_pass(IndexVacuumInfo *info, IndexBulkDe
                                               int index_position);
 
 /* In any participant. */
-extern void jtid_btree_do_job(IndexVacuumInfo *info, JtidStore *store, JtidBtreeJob *job);
+extern void jtid_btree_do_job(IndexVacuumInfo *info, JtidIndexLookup *lookup, JtidBtreeJob *job);
 
 #endif

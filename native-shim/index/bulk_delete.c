@@ -10,7 +10,6 @@
 
 #include "index/bulk_delete.h"
 #include "index/index_lookup.h"
-#include "parallel/cost_delay.h"
 
 bool
 jtid_is_gin(Relation index)
@@ -43,9 +42,7 @@ jtid_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *result, JtidStore
 
     if (result != NULL && jtid_is_gin(info->index))
         merge_pending_list(info->index, result);
-    jtid_index_lookup_begin(&lookup, store, info->index);
-    if (RelationNeedsWAL(info->index) || jtid_cost_is_shared())
-        jtid_index_lookup_add_upkeep(&lookup);
+    jtid_index_lookup_begin_vacuum(&lookup, store, info->index);
     result = index_bulk_delete(info, result, lookup.callback, lookup.state);
     jtid_index_lookup_report(&lookup, info->index);
     return result;

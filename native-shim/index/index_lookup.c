@@ -12,6 +12,7 @@
 #include "common/settings.h"
 #include "index/index_lookup.h"
 #include "jvm/jvm.h"
+#include "parallel/cost_delay.h"
 #include "parallel/upkeep.h"
 
 /* No packed TID equals this, so the fast path needs no check for the end of the batch. */
@@ -19,6 +20,9 @@
 
 /* About the TIDs of one index page. */
 #define LOOKUPS_PER_UPKEEP 256
+
+/* The scan of a smaller index is over before a new JVM has compiled anything. */
+#define PAGES_TO_OUTLAST_WARM_UP 4096
 
 /* The page of shared buffers that the pointer points into, or NULL. */
 static Page
@@ -85,6 +89,34 @@ prefetch_next_page(JtidIndexLookup *lookup, Page page)
         jtid_prefetch(next_page + at);
 }
 
+static int
+look_up_singly(JtidStore *store, const uint64 *packed_tids, int count, uint8 *dead)
+{
+    IndexBulkDeleteCallback contains = store->kind->methods->contains;
+    int dead_count = 0;
+
+    for (int i = 0; i < count; i++)
+        dead_count += dead[i] =
+            contains((ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, store);
+    return dead_count;
+}
+
+/* Fills in the batch's results, and returns how many are dead. */
+static int
+look_up_batch(JtidIndexLookup *lookup, int count)
+{
+    JtidStore *store = lookup->store;
+
+    lookup->probes_in_c = lookup->probes_in_c && store->kind->methods->warm_up(store);
+    if (lookup->probes_in_c)
+    {
+        lookup->pages_before_jit++;
+        return look_up_singly(store, lookup->batch->tids, count, lookup->batch->results);
+    }
+    lookup->batches++;
+    return store->kind->methods->lookup(store, count);
+}
+
 static pg_noinline bool
 answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
 {
@@ -101,7 +133,8 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
         return jtid_store_contains(lookup->store, tid);
     jtid_upkeep();
     prefetch_next_page(lookup, page);
-    if (lookup->may_span && jtid_span_load(&lookup->span, lookup->store, page))
+    if (lookup->may_span && !lookup->probes_in_c &&
+        jtid_span_load(&lookup->span, lookup->store, page))
         return jtid_span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
     count = lookup->decode(page, batch->tids);
     while (position < count && batch->tids[position] != wanted)
@@ -111,8 +144,7 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
         forget_page(lookup);
         return jtid_store_contains(lookup->store, tid);
     }
-    lookup->batches++;
-    dead = lookup->store->kind->methods->lookup(lookup->store, count);
+    dead = look_up_batch(lookup, count);
     lookup->span.previous_page_was_clean = dead == 0;
     batch->tids[count] = END_MARK;
     lookup->next = position + 1;
@@ -205,32 +237,31 @@ jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation inde
 }
 
 void
-jtid_index_lookup_add_upkeep(JtidIndexLookup *lookup)
+jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store, Relation index)
 {
+    jtid_index_lookup_begin(lookup, store, index);
     if (lookup->decode != NULL)
-        return;
-    lookup->callback = callback_with_upkeep;
-    lookup->state = lookup;
+        lookup->probes_in_c = store->kind->methods->warm_up != NULL && !IsParallelWorker() &&
+                              RelationGetNumberOfBlocks(index) >= PAGES_TO_OUTLAST_WARM_UP &&
+                              store->kind->methods->warm_up(store);
+    else if (RelationNeedsWAL(index) || jtid_cost_is_shared())
+    {
+        lookup->callback = callback_with_upkeep;
+        lookup->state = lookup;
+    }
 }
 
 int
 jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
 {
     JtidStore *store = lookup->store;
-    IndexBulkDeleteCallback contains = store->kind->methods->contains;
-    int dead_count = 0;
+    int dead_count;
 
     Assert(count <= JTID_BATCH_CAPACITY);
     if (lookup->decode == NULL)
-    {
-        for (int i = 0; i < count; i++)
-            dead_count += dead[i] =
-                contains((ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, store);
-        return dead_count;
-    }
+        return look_up_singly(store, packed_tids, count, dead);
     memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
-    lookup->batches++;
-    dead_count = store->kind->methods->lookup(store, count);
+    dead_count = look_up_batch(lookup, count);
     memcpy(dead, lookup->batch->results, count);
     forget_page(lookup);
 #ifdef USE_ASSERT_CHECKING
@@ -243,6 +274,12 @@ jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int c
 void
 jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index)
 {
+    if (lookup->pages_before_jit > 0)
+        ereport(DEBUG1,
+                errmsg_internal("jtid answered " INT64_FORMAT
+                                " pages from C while the JIT compiled",
+                                lookup->pages_before_jit),
+                errhidecontext(true));
     ereport(DEBUG1,
             errmsg_internal("jtid answered index \"%s\" by %s: " INT64_FORMAT
                             " pages as batches, " INT64_FORMAT " from block bitmaps, " INT64_FORMAT

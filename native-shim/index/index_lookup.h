@@ -35,6 +35,8 @@ typedef struct JtidIndexLookup
     JtidPageDecoder decode; /* NULL if the store is asked one TID at a time */
     Size next;              /* where in the batch the next TID is expected */
 
+    bool probes_in_c;
+    int64 pages_before_jit;
     bool may_span;
     JtidSpan span;
 
@@ -48,8 +50,13 @@ extern bool jtid_is_read_by_page(Relation index);
 /* Must precede each ambulkdelete call. */
 extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index);
 
-/* Has the callback call jtid_upkeep now and then. One that works by pages does so anyway. */
-extern void jtid_index_lookup_add_upkeep(JtidIndexLookup *lookup);
+/*
+ * The same for a real vacuum. Every callback then calls jtid_upkeep about once a page. And until
+ * the JIT has compiled the Java lookups, radix_probe.c answers instead: it is slower than compiled
+ * Java, but much faster than the interpreter.
+ */
+extern void jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store,
+                                           Relation index);
 
 /* For a caller that lists a page itself. Sets a byte of "dead" for each TID, and counts the dead.
  */

@@ -98,7 +98,7 @@ typedef struct JtidStoreHandle
 
 typedef struct JtidStore JtidStore;
 
-/* These run in the store's memory context, except the two lookups. */
+/* These run in the store's memory context, except the lookups and warm_up. */
 typedef struct JtidStoreMethods
 {
     Size struct_size;
@@ -106,7 +106,10 @@ typedef struct JtidStoreMethods
     void (*load)(JtidStore *store, JtidRecords *records);
     void (*seal)(JtidStore *store); /* optional */
 
-    /* Optional: gets the lookups compiled. Call it between loads until it returns false. */
+    /*
+     * Optional: gets the lookups compiled. Call it until it returns false, after at least one load
+     * and before any iteration. All calls but the first may be made under a buffer lock.
+     */
     bool (*warm_up)(JtidStore *store);
 
     /* Looks up one TID. The callback's "state" is the store. */

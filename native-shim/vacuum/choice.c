@@ -24,16 +24,20 @@
 
 /* What radix costs beyond its lookups: the JVM's start, and compiling on a core that workers want.
  */
-#define NEW_JVM_MS 150.0
+#define NEW_JVM_MS 200.0
 #define RUNNING_JVM_MS 15.0
 
 /* One index page in an extra pass, with its lookups. */
 #define INDEX_PAGE_MS 0.008
 
-/* What radix saves on one lookup, in nanoseconds. Scattered lookups miss the CPU's cache. */
-#define SCATTERED_GAIN_NS 25.0
-#define ORDERED_GAIN_NS 5.0
+/*
+ * What radix saves on one lookup, in nanoseconds. Scattered lookups in builtin get slower as it
+ * outgrows the CPU's caches.
+ */
 #define UNBATCHED_GAIN_NS 2.0
+#define ORDERED_GAIN_NS 5.0
+#define SCATTERED_GAIN_NS_PER_MB 8.0
+#define MAX_GAIN_NS 45.0
 
 /* For an index that has not been counted since it was empty. */
 #define DEFAULT_ENTRIES_PER_PAGE 250
@@ -79,14 +83,17 @@ entries_in(Relation index)
 }
 
 static double
-gain_per_lookup_ns(Relation index, BufferAccessStrategy strategy)
+gain_per_lookup_ns(Relation index, BufferAccessStrategy strategy, double builtin_bytes)
 {
+    double by_size = SCATTERED_GAIN_NS_PER_MB * builtin_bytes / (1024 * 1024);
+    double scattered = Min(ORDERED_GAIN_NS + by_size, MAX_GAIN_NS);
+
     switch (index->rd_rel->relam)
     {
         case BTREE_AM_OID:
-            return jtid_btree_follows_heap(index, strategy) ? ORDERED_GAIN_NS : SCATTERED_GAIN_NS;
+            return jtid_btree_follows_heap(index, strategy) ? ORDERED_GAIN_NS : scattered;
         case HASH_AM_OID:
-            return SCATTERED_GAIN_NS;
+            return scattered;
         case GIST_AM_OID:
         case SPGIST_AM_OID:
             return ORDERED_GAIN_NS;
@@ -120,7 +127,7 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
         entries += entries_in(indexes[i]);
 
     /* No page is read if the answer would be the same whatever it held. */
-    if (entries * SCATTERED_GAIN_NS / 1e6 <= radix_cost_ms() &&
+    if (entries * MAX_GAIN_NS / 1e6 <= radix_cost_ms() &&
         (double) pages->to_scan * MAX_BUILTIN_BYTES_PER_PAGE <= memory)
         return (JtidChoice){"builtin",
                             psprintf("%.0f index entries are too few to repay Java", entries)};
@@ -133,7 +140,8 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
                             psprintf("about %.0f dead tuples would take builtin %.0f index passes",
                                      dead.tids, ceil(dead.builtin_bytes / memory))};
     for (int i = 0; i < index_count; i++)
-        gain_ms += entries_in(indexes[i]) * gain_per_lookup_ns(indexes[i], strategy) / 1e6;
+        gain_ms += entries_in(indexes[i]) *
+                   gain_per_lookup_ns(indexes[i], strategy, dead.builtin_bytes) / 1e6;
     return (JtidChoice){gain_ms > radix_cost_ms() ? "radix" : "builtin",
                         psprintf("on %.0f index entries radix should save %.0f ms, and %s JVM "
                                  "costs %.0f ms",

@@ -4,7 +4,7 @@
 
 #include "vacuum/heap_job.h"
 
-/* Adds a scanned job's dead items. Returns false if the store must now be emptied. */
+/* Adds a scanned job's dead items. Returns false if the store is full. */
 extern bool jtid_add_dead_items(JtidVacuum *vacuum, const JtidHeapJob *job);
 
 /*

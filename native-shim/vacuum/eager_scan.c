@@ -23,7 +23,7 @@ jtid_eager_limits(const VacuumParams *params, const struct VacuumCutoffs *cutoff
         return (JtidEagerLimits){0};
 
     /* Random boundaries keep successive vacuums from failing on the same pages. */
-    return (JtidEagerLimits){.successes = candidates * SUCCESS_FRACTION,
+    return (JtidEagerLimits){.max_successes = candidates * SUCCESS_FRACTION,
                              .failures_per_region = failures,
                              .first_region_blocks =
                                  pg_prng_uint32(&pg_global_prng_state) % REGION_BLOCKS,
@@ -62,7 +62,7 @@ failures_around(JtidEagerScan *eager, BlockNumber block)
 bool
 jtid_eager_scan_goes_on(JtidEagerScan *eager)
 {
-    return pg_atomic_read_u32(&eager->successes) < eager->limits.successes;
+    return pg_atomic_read_u32(&eager->successes) < eager->limits.max_successes;
 }
 
 bool

@@ -15,7 +15,7 @@
 
 typedef struct JtidEagerLimits
 {
-    uint32 successes; /* 0 if this vacuum doesn't scan eagerly */
+    uint32 max_successes; /* 0 if this vacuum doesn't scan eagerly */
     uint32 failures_per_region;
     BlockNumber first_region_blocks;
     uint32 regions;

@@ -3,8 +3,8 @@
  *
  * Only the leader reads the visibility map to skip pages, so the choice doesn't depend on the
  * workers' timing. It reads the map without a lock. A bit that is cleared afterwards does no harm,
- * as the page can then have gained only IDs newer than our cutoffs. Skipping a page that isn't
- * all-frozen hides its IDs, so that is recorded, and an aggressive vacuum never does it.
+ * as the page can then have gained only XIDs newer than our cutoffs. Skipping a page that isn't
+ * all-frozen hides its XIDs, so that is recorded, and an aggressive vacuum never does it.
  */
 #include "postgres.h"
 
@@ -27,7 +27,7 @@
 /* The check costs next to nothing, so it is made far more often than stock's every 4 GB. */
 #define FAILSAFE_CHECK_PAGES 1024
 
-/* As in stock, for a table whose pages are finished by the scan. */
+/* As in stock, for when no heap vacuum follows the scan. */
 #define FSM_VACUUM_PAGES ((BlockNumber) (INT64CONST(8) * 1024 * 1024 * 1024 / BLCKSZ))
 
 void
@@ -37,7 +37,7 @@ jtid_heap_scan_init(JtidHeapScan *scan, JtidVacuum *vacuum)
 
     *scan = (JtidHeapScan){.vacuum = vacuum, .vm_buffer = InvalidBuffer};
     for (int i = 0; i < leader->shared->index_count; i++)
-        scan->store_is_warming_up |= jtid_is_read_by_page(leader->indexes[i]);
+        scan->wants_jit_warm_up |= jtid_is_read_by_page(leader->indexes[i]);
 }
 
 static uint8
@@ -154,8 +154,8 @@ collect_job(void *state, void *space)
     }
 
     /* This has the JIT compile the lookups during the scan, before the index pass needs them. */
-    if (scan->store_is_warming_up && store != NULL && store->kind->methods->warm_up != NULL)
-        scan->store_is_warming_up = store->kind->methods->warm_up(store);
+    if (scan->wants_jit_warm_up && store != NULL && store->kind->methods->warm_up != NULL)
+        scan->wants_jit_warm_up = store->kind->methods->warm_up(store);
     return job->counts.dead_items == 0 || jtid_add_dead_items(vacuum, job);
 }
 

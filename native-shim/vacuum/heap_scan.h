@@ -7,7 +7,7 @@ typedef struct JtidHeapScan
 {
     JtidVacuum *vacuum;
     Buffer vm_buffer;
-    bool store_is_warming_up;
+    bool wants_jit_warm_up;
 
     /*
      * The map is read a run at a time: blocks that it lets us skip (F is all-frozen, V only

@@ -77,7 +77,7 @@ process_index(JtidParticipant *self, int position)
     else
     {
         JTID_FAULT_POINT("index-begin");
-        if (shared->indexes[position].role == JTID_INDEX_FOR_ALL)
+        if (shared->indexes[position].role == JTID_INDEX_SHARED_BTREE)
             result = jtid_btree_pass(&info, result, self->store,
                                      jtid_shared_part(shared, shared->btree_queue), position);
         else
@@ -108,7 +108,7 @@ claim_index(JtidSharedVacuum *shared)
 
         for (JtidSharedIndex *index = shared->indexes;
              index < shared->indexes + shared->index_count; index++)
-            if (index->role == JTID_INDEX_FOR_ANYONE &&
+            if (index->role == JTID_INDEX_FOR_ONE_PROCESS &&
                 pg_atomic_unlocked_test_flag(&index->claimed) &&
                 (largest == NULL || index->pages > largest->pages))
                 largest = index;
@@ -119,25 +119,36 @@ claim_index(JtidSharedVacuum *shared)
     }
 }
 
-static void
-do_btree_job(void *participant, void *space)
+typedef struct BtreeHelper
 {
-    JtidParticipant *self = participant;
-    JtidBtreeJob *job = space;
-    IndexVacuumInfo info = enter_index(self, job->index_position);
+    JtidParticipant *self;
+    int position; /* of the index that the lookup is for, or -1 */
+    JtidIndexLookup lookup;
+} BtreeHelper;
 
-    jtid_btree_do_job(&info, self->store, job);
-    self->current_index = NULL;
+static void
+do_btree_job(void *state, void *space)
+{
+    BtreeHelper *helper = state;
+    JtidBtreeJob *job = space;
+    IndexVacuumInfo info = enter_index(helper->self, job->index_position);
+
+    if (helper->position != job->index_position)
+        jtid_index_lookup_begin_vacuum(&helper->lookup, helper->self->store, info.index);
+    helper->position = job->index_position;
+    jtid_btree_do_job(&info, &helper->lookup, job);
+    helper->self->current_index = NULL;
 }
 
 void
 jtid_serve_indexes(JtidParticipant *self)
 {
     JtidSharedVacuum *shared = self->shared;
+    BtreeHelper helper = {.self = self, .position = -1};
 
     for (int position; !jtid_in_failsafe(shared) && (position = claim_index(shared)) >= 0;)
         process_index(self, position);
-    jtid_job_queue_serve(jtid_shared_part(shared, shared->btree_queue), do_btree_job, self);
+    jtid_job_queue_serve(jtid_shared_part(shared, shared->btree_queue), do_btree_job, &helper);
 }
 
 /* Returns the number of workers to launch. */
@@ -209,7 +220,7 @@ run_phase(JtidVacuum *vacuum, JtidPhase phase)
     report_progress(shared->index_count);
     jtid_job_queue_open(btree_queue);
     jtid_begin_phase(vacuum, phase, prepare_phase(vacuum, phase));
-    shared_btrees = process_indexes_of_role(vacuum, JTID_INDEX_FOR_ALL);
+    shared_btrees = process_indexes_of_role(vacuum, JTID_INDEX_SHARED_BTREE);
     jtid_job_queue_close(btree_queue);
     process_indexes_of_role(vacuum, JTID_INDEX_FOR_LEADER);
     for (int position; may_go_on(vacuum) && (position = claim_index(shared)) >= 0;)

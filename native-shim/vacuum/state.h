@@ -22,9 +22,9 @@ typedef enum JtidPhase
 typedef enum JtidIndexRole
 {
     JTID_INDEX_FOR_LEADER,
-    JTID_INDEX_AFTER_WORKERS, /* the leader, outside parallel mode */
-    JTID_INDEX_FOR_ANYONE,    /* whichever participant claims it */
-    JTID_INDEX_FOR_ALL        /* a btree, in ranges of blocks */
+    JTID_INDEX_AFTER_WORKERS,   /* the leader, outside parallel mode */
+    JTID_INDEX_FOR_ONE_PROCESS, /* whichever participant claims it */
+    JTID_INDEX_SHARED_BTREE     /* a btree, in ranges of blocks */
 } JtidIndexRole;
 
 typedef struct JtidSharedIndex
@@ -76,7 +76,8 @@ typedef struct JtidParticipant
     Relation *indexes;
     JtidStore *store; /* NULL until it is needed */
 
-    /* By index. An access method without parallel support may return more than the struct shows. */
+    /* By index. An access method without parallel support may return a larger struct that begins
+     * with IndexBulkDeleteResult, so it can't be copied. */
     IndexBulkDeleteResult **private_results;
 
     /* For the context of errors, which may be reported after the shared state is gone. */

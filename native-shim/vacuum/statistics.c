@@ -1,9 +1,9 @@
 /*
  * Records a finished vacuum in pg_class and in the cumulative statistics.
  *
- * relfrozenxid and relminmxid promise that the table holds no older ID, and the server truncates
- * pg_xact and pg_multixact by them. So they advance only to the oldest IDs that any process left on
- * a scanned page, and not at all if a page was skipped that isn't all-frozen.
+ * relfrozenxid and relminmxid promise that the table holds no older XID or MultiXactId, and the
+ * server truncates pg_xact and pg_multixact by them. So they advance only to the oldest IDs that
+ * any process left on a scanned page, and not at all if a page was skipped that isn't all-frozen.
  *
  * Locks and WAL: vac_update_relstats updates the row in place, and logs that. It comes after the
  * workers have exited, so their records lie before it in the WAL.
@@ -36,7 +36,7 @@ jtid_update_index_statistics(JtidVacuum *vacuum)
 #ifdef USE_ASSERT_CHECKING
 /* An aggressive vacuum must reach the freeze limits, and any other at least the old values. */
 static void
-assert_horizons_in_range(const JtidHeapContext *heap, const JtidHeapCounts *counts)
+assert_oldest_ids_in_range(const JtidHeapContext *heap, const JtidHeapCounts *counts)
 {
     const struct VacuumCutoffs *cutoffs = &heap->cutoffs;
     TransactionId lowest_xid = heap->aggressive ? cutoffs->FreezeLimit : cutoffs->relfrozenxid;
@@ -54,7 +54,7 @@ assert_horizons_in_range(const JtidHeapContext *heap, const JtidHeapCounts *coun
 }
 #endif
 
-JtidAdvancedHorizons
+JtidAdvancedIds
 jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started)
 {
     const JtidHeapContext *heap = &vacuum->leader.heap;
@@ -62,11 +62,11 @@ jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started)
     JtidRelationStats stats = {.pages = vacuum->pages - vacuum->truncated_pages,
                                .tuples = vacuum->live_tuples,
                                .has_index = heap->has_indexes};
-    JtidAdvancedHorizons advanced;
+    JtidAdvancedIds advanced;
 
     Assert(!IsInParallelMode());
 #ifdef USE_ASSERT_CHECKING
-    assert_horizons_in_range(heap, counts);
+    assert_oldest_ids_in_range(heap, counts);
 #endif
     if (!counts->skipped_unfrozen_page)
     {

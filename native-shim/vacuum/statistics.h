@@ -3,15 +3,16 @@
 
 #include "vacuum/state.h"
 
-typedef struct JtidAdvancedHorizons
+typedef struct JtidAdvancedIds
 {
     bool relfrozenxid;
     bool relminmxid;
-} JtidAdvancedHorizons;
+} JtidAdvancedIds;
 
 extern void jtid_update_index_statistics(JtidVacuum *vacuum);
 
-/* Updates pg_class and the cumulative statistics. Tells which of the two horizons it advanced. */
-extern JtidAdvancedHorizons jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started);
+/* Updates pg_class and the cumulative statistics. Tells whether relfrozenxid and relminmxid
+ * advanced. */
+extern JtidAdvancedIds jtid_update_table_statistics(JtidVacuum *vacuum, TimestampTz started);
 
 #endif

@@ -70,7 +70,7 @@ add_pages_and_tuples(StringInfo text, const JtidVacuum *vacuum)
 }
 
 static void
-add_freezing(StringInfo text, const JtidVacuum *vacuum, JtidAdvancedHorizons advanced)
+add_freezing(StringInfo text, const JtidVacuum *vacuum, JtidAdvancedIds advanced)
 {
     const JtidHeapCounts *counts = &vacuum->counts;
     const struct VacuumCutoffs *cutoffs = &vacuum->leader.heap.cutoffs;
@@ -197,8 +197,7 @@ add_own_lines(StringInfo text, const JtidVacuum *vacuum)
 }
 
 void
-jtid_summarize_vacuum(JtidVacuum *vacuum, const JtidStartingUsage *start,
-                      JtidAdvancedHorizons advanced)
+jtid_summarize_vacuum(JtidVacuum *vacuum, const JtidStartingUsage *start, JtidAdvancedIds advanced)
 {
     JtidVacuumReport *report = vacuum->report;
     double elapsed_ms = (GetCurrentTimestamp() - start->time) / 1000.0;

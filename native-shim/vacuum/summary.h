@@ -22,6 +22,6 @@ extern void jtid_announce_vacuum(const JtidVacuum *vacuum);
 
 /* Call it while the indexes are open. Also completes vacuum->report. */
 extern void jtid_summarize_vacuum(JtidVacuum *vacuum, const JtidStartingUsage *start,
-                                  JtidAdvancedHorizons advanced);
+                                  JtidAdvancedIds advanced);
 
 #endif

@@ -15,22 +15,23 @@
  * 4. Index cleanup, truncation (truncate.c), pg_class and the statistics (statistics.c).
  *
  * If the store fills up, phases 2 and 3 empty it and the scan goes on. The radix store spills to a
- * file instead. Phases 2 and 3 are left out if the table has no index, if INDEX_CLEANUP is off, if
- * there are too few dead items, and once the wraparound failsafe is on.
+ * file instead, if it can. Under "auto", a full store may be replaced by radix. Phases 2 and 3 are
+ * left out if the table has no index, if INDEX_CLEANUP is off, if there are too few dead items, and
+ * once the wraparound failsafe is on.
  *
- * Unlike stock's, all of the first three phases can have parallel workers. The leader divides a
- * phase into jobs (parallel/job_queue.h), and does jobs too. It alone builds the store and updates
- * the catalogs. A "participant" is the leader or a worker.
+ * Stock uses parallel workers only for indexes. Here both heap phases can have them too. The leader
+ * divides a phase into jobs (parallel/job_queue.h), and does jobs too. It alone builds the store
+ * and updates the catalogs. A "participant" is the leader or a worker.
  *
  * These invariants keep the data safe. The files named above state how they keep them.
  *
- * - An item is marked unused only after every index has been vacuumed with a set that holds it.
- * - Every process prunes and freezes by the leader's cutoffs, and is of the leader's build.
+ * - An LP_DEAD item is marked unused only after its TID has been deleted from every index.
+ * - Every process prunes and freezes by the leader's cutoffs, and runs the same build of jtid.
  * - A page is marked all-visible only under an exclusive lock, after a look at each of its tuples.
- * - relfrozenxid and relminmxid never pass an ID that is left in the table.
+ * - relfrozenxid and relminmxid never pass an XID or MultiXactId that is left in the table.
  *
- * Every change to a page is complete and logged by itself, with the server's own WAL records. So a
- * vacuum can be stopped anywhere, the next one finishes its work, and recovery doesn't need jtid.
+ * Each change to a page is atomic, and logged with the server's own WAL records. So a vacuum can be
+ * stopped anywhere, the next one finishes its work, and recovery doesn't need jtid.
  */
 #include "postgres.h"
 
@@ -41,6 +42,7 @@
 #include "common/stopwatch.h"
 #include "common/versions.h"
 #include "jvm/jvm.h"
+#include "vacuum/buffer_ring.h"
 #include "vacuum/dead_item_store.h"
 #include "vacuum/heap_scan.h"
 #include "vacuum/heap_vacuum.h"
@@ -73,31 +75,32 @@ begin_vacuum(JtidVacuum *vacuum, const JtidVacuumRequest *request)
 {
     Relation table = request->table;
     const VacuumParams *params = request->params;
-    JtidSharedVacuum setup = {.table = RelationGetRelid(table),
-                              .ring_kb = GetAccessStrategyBufferCount(request->strategy) *
-                                         (BLCKSZ / 1024)};
+    JtidSharedVacuum setup = {.table = RelationGetRelid(table)};
     JtidEagerLimits eager = {0};
+    BufferAccessStrategy strategy;
     JtidPageCounts pages;
 
     vac_open_indexes(table, RowExclusiveLock, &setup.index_count, &vacuum->leader.indexes);
     setup.vacuums_indexes = setup.index_count > 0 && params->index_cleanup != VACOPTVALUE_DISABLED;
 
-    /* The cutoffs come first: a page that is added after the count can hold no ID before them. */
+    /* Get the cutoffs before the length: a page added later holds no XID older than OldestXmin. */
     setup.aggressive = vacuum_get_cutoffs(table, params, &setup.cutoffs) ||
                        (params->options & VACOPT_DISABLE_PAGE_SKIPPING) != 0;
     pages = jtid_count_pages(table, params, setup.aggressive);
     if (!setup.aggressive)
         eager = jtid_eager_limits(params, &setup.cutoffs, pages.all, pages.visible_but_not_frozen);
     vacuum->pages = pages.all;
-    vacuum->pages_to_scan = pages.to_scan + eager.successes;
+    vacuum->pages_to_scan = pages.to_scan + eager.max_successes;
     vacuum->counts = jtid_no_heap_counts(&setup.cutoffs);
 
     vacuum->worker_limit =
         jtid_worker_limit(table, params, setup.vacuums_indexes ? setup.index_count : 0);
     jtid_create_shared_state(vacuum, &setup, &eager);
+    strategy = jtid_choose_buffer_ring(request, vacuum->pages, vacuum->worker_limit + 1);
+    vacuum->leader.shared->ring_kb = GetAccessStrategyBufferCount(strategy) * (BLCKSZ / 1024);
     if (setup.vacuums_indexes && request->store->in_java)
         jtid_jvm_before_parallel_mode();
-    jtid_participant_begin(&vacuum->leader, table, request->strategy);
+    jtid_participant_begin(&vacuum->leader, table, strategy);
     pgstat_progress_update_multi_param(
         2, (int[]){PROGRESS_VACUUM_TOTAL_HEAP_BLKS, PROGRESS_VACUUM_MAX_DEAD_TUPLE_BYTES},
         (int64[]){vacuum->pages, jtid_vacuum_memory_bytes()});
@@ -178,7 +181,7 @@ run_phases(JtidVacuum *vacuum, const JtidVacuumRequest *request)
     bool had_jvm = jtid_jvm_info() != NULL;
     double clock = jtid_now_ms();
     JtidSharedVacuum *shared;
-    JtidAdvancedHorizons advanced;
+    JtidAdvancedIds advanced;
 
     begin_vacuum(vacuum, request);
     shared = vacuum->leader.shared;

@@ -13,6 +13,7 @@ typedef struct JtidVacuumRequest
     VacuumParams *params;
     BufferAccessStrategy strategy;
 
+    bool has_buffer_usage_limit; /* the statement has that option */
     const JtidStoreKind *store;
     bool store_is_automatic; /* "auto" chose it, so the vacuum may change it */
 } JtidVacuumRequest;

@@ -56,16 +56,17 @@ could_use_a_worker(Relation index, JtidPhase phase, bool after_bulk_delete)
 }
 
 /*
- * Sharing pays where the CPU is the limit and one index would keep the others waiting. It doesn't
- * under a cost delay, where the pages touched decide the time, nor where the disk can hardly take
- * the WAL of one process: a logged index writes an image of each leaf that has a dead entry.
+ * Sharing pays where one index would keep the other processes waiting, and a core is free. It
+ * doesn't under a cost delay, where the pages touched decide the time. Nor does it for a logged
+ * index in shared buffers, whose pass runs as fast as the WAL writer takes its page images. One
+ * that must be read and written back has enough other work.
  */
 static bool
-is_worth_sharing(const JtidVacuum *vacuum, Relation index, double pages_of_all_indexes)
+is_worth_sharing(Relation index, double pages_of_all_indexes)
 {
     BlockNumber pages = RelationGetNumberOfBlocks(index);
 
-    return !VacuumCostActive && !RelationNeedsWAL(index) &&
+    return !VacuumCostActive && (!RelationNeedsWAL(index) || pages > (BlockNumber) NBuffers / 2) &&
            pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6;
 }
 
@@ -82,9 +83,9 @@ role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_
         !RelationUsesLocalBuffers(index) &&
         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON ||
          (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_AUTO && vacuum->worker_limit > 0 &&
-          is_worth_sharing(vacuum, index, pages_of_all_indexes))))
-        return JTID_INDEX_FOR_ALL;
-    return JTID_INDEX_FOR_ANYONE;
+          is_worth_sharing(index, pages_of_all_indexes))))
+        return JTID_INDEX_SHARED_BTREE;
+    return JTID_INDEX_FOR_ONE_PROCESS;
 }
 
 int
@@ -101,20 +102,20 @@ jtid_index_workers(const JtidVacuum *vacuum, int index_count, JtidPhase phase, J
     for (int i = 0; i < index_count; i++)
     {
         roles[i] = role_of(vacuum, indexes[i], phase, all_pages);
-        large_enough += roles[i] == JTID_INDEX_FOR_ANYONE;
+        large_enough += roles[i] == JTID_INDEX_FOR_ONE_PROCESS;
 
         /*
          * A parallel worker doesn't know that it works for autovacuum. There GIN would ignore
          * autovacuum_work_mem, and go on merging its pending list for as long as rows arrive.
          */
-        if (roles[i] == JTID_INDEX_FOR_ANYONE && AmAutoVacuumWorkerProcess() &&
+        if (roles[i] == JTID_INDEX_FOR_ONE_PROCESS && AmAutoVacuumWorkerProcess() &&
             jtid_is_gin(indexes[i]))
             roles[i] = JTID_INDEX_FOR_LEADER;
-        for_anyone += roles[i] == JTID_INDEX_FOR_ANYONE;
-        if (roles[i] == JTID_INDEX_FOR_ALL &&
+        for_anyone += roles[i] == JTID_INDEX_FOR_ONE_PROCESS;
+        if (roles[i] == JTID_INDEX_SHARED_BTREE &&
             jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON)
             for_sharing = vacuum->worker_limit;
-        else if (roles[i] == JTID_INDEX_FOR_ALL)
+        else if (roles[i] == JTID_INDEX_SHARED_BTREE)
             for_sharing = RelationGetNumberOfBlocks(indexes[i]) / SHARED_BTREE_PAGES_PER_WORKER - 1;
     }
 

@@ -100,11 +100,13 @@ CREATE VIEW totals AS SELECT totals_by_index() AS by_index, totals_by_table() AS
 CREATE VIEW outcome AS
 SELECT store, dead_tids, index_passes FROM jtid.last_vacuum WHERE relation = 'public.ledger';
 
+-- Inserters that extend a table at once leave spare pages of zeroes, which no vacuum marks.
 CREATE VIEW pages AS
 SELECT count_items('ledger'::text::regclass, 'dead') AS dead_items,
     count(*) FILTER (WHERE NOT all_visible) AS not_all_visible,
     count(*) FILTER (WHERE NOT all_frozen) AS not_all_frozen
-FROM pg_visibility_map('ledger'::text::regclass);
+FROM pg_visibility_map('ledger'::text::regclass)
+WHERE all_frozen OR (page_header(get_raw_page('ledger', blkno))).lower > 0;
 
 CREATE PROCEDURE await(condition text) LANGUAGE plpgsql AS $$
 DECLARE

@@ -112,7 +112,7 @@ class FallbackTest {
       fixture.awaitRecovery();
       fixture.server().restart();
       auto.reconnect();
-      assertStockTakesOver(auto, "while vacuuming postgres.public.crashing");
+      assertStockTakesOver(auto, "lost at or after postgres.public.crashing");
 
       auto.set("jtid_fault.leader=default");
       Path directory = fixture.server().dataDirectory().resolve("pg_stat_tmp");

@@ -5,6 +5,7 @@ import static jtid.regress.fixture.HeldVacuum.WORKER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The btree pass that several processes share, under faults and beside writers. */
 class SharedBtreeFaultTest {
@@ -126,11 +128,13 @@ class SharedBtreeFaultTest {
   }
 
   /** A line pointer is made to point past the end of its page, with the checksum ignored. */
-  @Test
-  void aDamagedLeafIsAnErrorAndNothingIsFreed() {
+  /** A line pointer that leads past the page, one of zeroes, and one into the header. */
+  @ParameterizedTest
+  @ValueSource(strings = {"ffff2000", "00000000", "10802000"})
+  void aDamagedLeafIsAnErrorAndNothingIsFreed(String linePointer) {
     String file = createTable().text("SELECT pg_relation_filepath('t_id')");
     fixture.server().stop();
-    fixture.server().overwrite(file, 5 * 8192 + 24 + 40, new byte[] {-1, -1, 0x20, 0});
+    fixture.server().overwrite(file, 5 * 8192 + 24 + 40, HexFormat.of().parseHex(linePointer));
     fixture.server().start();
     Session session = fixture.connect("SET ignore_checksum_failure = on");
     assertTrue(session.fails("XX002", VACUUM).primary().contains("corrupted page at block 5"));

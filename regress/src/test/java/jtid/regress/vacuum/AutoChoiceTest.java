@@ -42,10 +42,10 @@ class AutoChoiceTest {
       textBlock =
           """
           scattered | 2e5 | SELECT                                        | builtin | too few to repay Java
-          scattered | 2e7 | SELECT                                        | radix   | a new JVM costs
+          scattered | 6e7 | SELECT                                        | radix   | a new JVM costs
           ordered   | 1e7 | SELECT                                        | builtin | a new JVM costs
           ordered   | 1e7 | SELECT count(*) FROM jtid.stores()            | radix   | the running JVM costs
-          scattered | 2e7 | ALTER TABLE t SET (vacuum_index_cleanup = off) | builtin | needs no index pass
+          scattered | 6e7 | ALTER TABLE t SET (vacuum_index_cleanup = off) | builtin | needs no index pass
           """)
   void weighsTheLookupsAgainstTheJvm(
       String index, String entries, String setup, String store, String reason) {
@@ -61,7 +61,7 @@ class AutoChoiceTest {
   void needsNoJvmWhereNothingIsDead() {
     try (Twin twin = new Twin(LOADED)) {
       Session session =
-          twin.session().run("UPDATE pg_class SET reltuples = 2e7 WHERE relname = 'scattered'");
+          twin.session().run("UPDATE pg_class SET reltuples = 6e7 WHERE relname = 'scattered'");
       assertChoice(session, "builtin", "too few dead tuples");
     }
   }

@@ -48,7 +48,7 @@ class EagerFreezingTest {
         long gained = twins.jtid().number(FROZEN) - before;
         assertFifth(twins.stock().number(FROZEN) - stockBefore, PAGES - stockBefore);
         assertFifth(gained, PAGES - before);
-        assertEquals(gained, twins.verbose(EAGER), 1);
+        assertTrue(Math.abs(gained - twins.verbose(EAGER)) <= 1, "the report counts them");
         assertEquals(options.equals("PARALLEL 0"), twins.verbose("jtid workers: (\\d+)") == 0);
       }
       assertEquals(oldHorizon, twins.jtid().text(horizon), "unfrozen pages were skipped");
