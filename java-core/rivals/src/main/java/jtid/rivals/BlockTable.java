@@ -3,6 +3,7 @@ package jtid.rivals;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import jtid.store.Memory;
 import jtid.store.Region;
 
@@ -18,6 +19,10 @@ final class BlockTable implements AutoCloseable {
   static final int PAYLOAD = 8;
 
   private static final int TAG = 4;
+
+  /** Reads both at once, as a little-endian machine has written them. */
+  private static final ValueLayout.OfLong BLOCK_AND_TAG = ValueLayout.JAVA_LONG_UNALIGNED;
+
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
   private static final long MIN_CAPACITY = 64;
 
@@ -48,12 +53,15 @@ final class BlockTable implements AutoCloseable {
     if (entries == 0) {
       return ABSENT;
     }
-    for (long slot = home(block); tag(slot) != 0; slot = after(slot)) {
-      if (slots.get(JAVA_INT_UNALIGNED, slot) == block) {
+    for (long slot = home(block); ; slot = after(slot)) {
+      long blockAndTag = slots.get(BLOCK_AND_TAG, slot);
+      if (blockAndTag >>> Integer.SIZE == 0) {
+        return ABSENT;
+      }
+      if ((int) blockAndTag == block) {
         return slot;
       }
     }
-    return ABSENT;
   }
 
   /** Adds a new block with a tag other than 0, and returns the position of its slot. */

@@ -22,6 +22,12 @@ final class RtbmStore extends HashedStore {
   /** The tag of a bitmap of no bytes, which stands in for an absent block. */
   private static final int EMPTY = BITMAP;
 
+  private static final int TAG_BITS = 24;
+  private static final int STRIDE = 256;
+
+  /** For each TID of a stride, its container's position above its tag. */
+  private final long[] places = new long[STRIDE];
+
   RtbmStore(Memory memory) {
     super(memory, Integer.BYTES);
   }
@@ -110,26 +116,43 @@ final class RtbmStore extends HashedStore {
     return to - from;
   }
 
+  /**
+   * Finds some containers, then tests them. One loop for both has more bounds checks than the JIT
+   * has registers for, and is much slower than the original in C.
+   */
   @Override
   public int markDead(long[] tids, int count, byte[] results) {
     checkOpen();
+    int dead = 0;
+    for (int from = 0; from < count; from += STRIDE) {
+      int length = Math.min(STRIDE, count - from);
+      findContainers(tids, from, length);
+      dead += testContainers(tids, from, length, results);
+    }
+    return dead;
+  }
+
+  private void findContainers(long[] tids, int from, int length) {
+    long lastBlock = -1;
+    long found = EMPTY;
+    for (int i = 0; i < length; i++) {
+      if (tids[from + i] >>> 16 != lastBlock) {
+        lastBlock = tids[from + i] >>> 16;
+        long slot = table.find((int) lastBlock);
+        found = slot == BlockTable.ABSENT ? EMPTY : container(slot) << TAG_BITS | table.tag(slot);
+      }
+      places[i] = found;
+    }
+  }
+
+  private int testContainers(long[] tids, int from, int length, byte[] results) {
     MemorySegment containers = data.segment();
     int dead = 0;
-    long lastBlock = -1;
-    long container = 0;
-    int tag = EMPTY;
-    for (int i = 0; i < count; i++) {
-      if (tids[i] >>> 16 != lastBlock) {
-        lastBlock = tids[i] >>> 16;
-        long slot = table.find((int) lastBlock);
-        tag = EMPTY;
-        if (slot != BlockTable.ABSENT) {
-          container = container(slot);
-          tag = table.tag(slot);
-        }
-      }
-      int result = testContainer(containers, container, tag, Tids.offset(tids[i]));
-      results[i] = (byte) result;
+    for (int i = 0; i < length; i++) {
+      int tag = (int) places[i] & ~(-1 << TAG_BITS);
+      int offset = Tids.offset(tids[from + i]);
+      int result = testContainer(containers, places[i] >>> TAG_BITS, tag, offset);
+      results[from + i] = (byte) result;
       dead += result;
     }
     return dead;
