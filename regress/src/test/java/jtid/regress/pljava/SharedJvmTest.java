@@ -86,6 +86,7 @@ class SharedJvmTest {
         admin.run(LET_CLERK_USE_PLJAVA);
         session.run(USE_PLJAVA);
       }
+      session.run("SET min_parallel_table_scan_size = 0");
       session.run("VACUUM (JTID " + store + ", PARALLEL " + workers + ") t");
       Map<String, String> report =
           session.row("SELECT * FROM jtid.last_vacuum WHERE relation = 'public.t'");
