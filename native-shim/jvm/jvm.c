@@ -4,9 +4,12 @@
  *
  * The library and the jar share memory layouts and method signatures, so they must come from the
  * same sources. They can differ when jtid is installed again while a process holds the old library.
- * The first call into Java therefore compares the jar's hash with the one in this library. Reading
- * it also makes the JVM open the jar and keep it open, so that classes loaded later come from the
- * same file.
+ * So the jar has a file with the hash of its sources, which start() compares with the one in this
+ * library.
+ *
+ * The jar may also be replaced after that. A JVM without the ahead-of-time cache has it open by
+ * then. One with the cache finds there all that the radix store needs, and opens the jar only to
+ * look for other stores. jtid_jvm_check_jar must precede that.
  *
  * start() can fail at each step, and may then be called again. Its state is static and belongs to
  * no transaction or memory context, and each step is recorded only once it is complete.
@@ -20,6 +23,7 @@
 #include "common/abridge.h"
 #include "common/build_id.h"
 #include "common/stopwatch.h"
+#include "jvm/jar_entry.h"
 #include "jvm/join.h"
 #include "jvm/jvm.h"
 #include "jvm/launch.h"
@@ -233,24 +237,47 @@ ask_bridge(JNIEnv *env, const char *method)
     return jtid_jvm_take_string(env, answer);
 }
 
+static char *
+expected_jar_version(void)
+{
+    return psprintf("%s (build %s)", JTID_VERSION, jtid_jar_id);
+}
+
+static void
+check_jar_version(JNIEnv *env)
+{
+    const char *version = ask_bridge(env, "version");
+
+    if (strcmp(version, expected_jar_version()) != 0)
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("jtid's jar is version %s, but its library is version %s", version,
+                       expected_jar_version()),
+                errhint("After an upgrade, reconnect, or restart the server if jtid is in "
+                        "shared_preload_libraries. Otherwise install jtid again, or correct "
+                        "jtid.jar."));
+}
+
+void
+jtid_jvm_check_jar(void)
+{
+    check_jar_version(jtid_jvm_env());
+}
+
 static void
 connect_to_bridge(JNIEnv *env, const char *jar)
 {
-    const char *expected = psprintf("%s (build %s)", JTID_VERSION, jtid_jar_id);
-    const char *version;
+    static bool tried;
+    bool first_try = !tried;
 
+    tried = true;
     if (info.borrowed && class_loader == NULL)
         class_loader = new_jar_loader(env, jar);
     if (bridge == NULL)
         bridge = load_class(env, "Bridge");
-    version = ask_bridge(env, "version");
-    if (strcmp(version, expected) != 0)
-        ereport(
-            ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("jtid's jar is version %s, but its library is version %s", version, expected),
-            errhint("After an upgrade, reconnect, or restart the server if jtid is in "
-                    "shared_preload_libraries. Otherwise install jtid again, or correct "
-                    "jtid.jar."));
+    /* After a failed try, the JVM may hold another jar than the one that now has this path. */
+    if (!first_try || !jtid_jar_entry_is(jar, "jtid/bridge/version.txt",
+                                         psprintf("%s\n", expected_jar_version())))
+        check_jar_version(env);
     describe_failure =
         jtid_jvm_static_method(bridge, "describe", "(Ljava/lang/Throwable;)Ljava/lang/String;");
     strlcpy(info.java_version, ask_bridge(env, "javaVersion"), sizeof(info.java_version));

@@ -28,6 +28,9 @@ extern const JtidJvmInfo *jtid_jvm_info(void);
 /* Joins PL/Java's JVM now if the database has one, which can't be started in parallel mode. */
 extern void jtid_jvm_before_parallel_mode(void);
 
+/* Has the JVM open jtid's jar, and raises an error unless that is still the right one. */
+extern void jtid_jvm_check_jar(void);
+
 /* A global reference to a class of the package jtid.bridge. */
 extern jclass jtid_jvm_bridge_class(const char *simple_name);
 

@@ -79,6 +79,7 @@ static const char *const default_options[] = {
     /* For methods whose profile is in the cache: don't compile a short loop while it is running. */
     "-XX:Tier2BackedgeNotifyFreqLog=24",
     "-XX:Tier2InvokeNotifyFreqLog=9",
+    "-XX:StringTableSize=1024", /* clearing the default table costs a millisecond; it can grow */
     "-Xms12m",
     "-Xmn4m",
     "-Xmx256m",

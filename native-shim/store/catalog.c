@@ -92,6 +92,7 @@ discover_java_fields(void)
 
     if (catalog == NULL)
     {
+        jtid_jvm_check_jar();
         jtid_jvm_load_module("jdk.incubator.vector");
         catalog = jtid_jvm_bridge_class("Catalog");
     }

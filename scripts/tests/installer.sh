@@ -86,9 +86,16 @@ test_package_installs_and_compares_without_build_tools() {
     --command 'SELECT store, dead_tids FROM jtid.last_vacuum')"
   cmp "$unpacked/lib/jtid.so" "$("$PG_CONFIG" --pkglibdir)/jtid.so"
 
-  # Another build's jar is refused, though the JVM would find all its classes in the old cache.
+  # Another build's jar is refused, though the JVM would find its classes in the old cache.
+  # The first connection started its JVM before the jar was replaced.
   mkdir -p jtid/bridge
   echo "$version (build other)" >jtid/bridge/version.txt
-  LC_ALL=C.UTF-8 "$jar_tool" --update --file "$("$PG_CONFIG" --pkglibdir)/jtid/jtid.jar" jtid
+  cp "$unpacked/lib/jtid.jar" other.jar
+  "$jar_tool" --update --file other.jar jtid
+  export installed_jar
+  installed_jar=$("$PG_CONFIG" --pkglibdir)/jtid/jtid.jar
+  # shellcheck disable=SC2016
+  assert_fails 1 '(build other), but its library' sql --command 'SELECT jtid.prepare(1, 1, 1, 1)' \
+    --command '\! mv other.jar "$installed_jar"' --command 'SELECT jtid.stores()'
   assert_fails 1 '(build other), but its library' sql --command 'SELECT jtid.prepare(1, 1, 1, 1)'
 }

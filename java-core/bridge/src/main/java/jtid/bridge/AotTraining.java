@@ -5,7 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Collections;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import jtid.store.Region;
 import jtid.store.Tids;
 
@@ -18,6 +22,14 @@ final class AotTraining {
   private static final int BLOCKS = 40_000;
   private static final int REGION_BYTES = 16 << 20;
 
+  /**
+   * Only other stores than radix use these, and the shim checks the jar again before it looks for
+   * those. The vector kernel can't be cached, and a class that refers to it would make every JVM
+   * open the jar.
+   */
+  private static final Pattern LOADED_LATER =
+      Pattern.compile("^jtid/rivals/|/VectorKernel|/KernelChoice|/package-info");
+
   private final Arena arena = Arena.global();
   private final MemorySegment chunk = arena.allocate(1 << 20, Long.BYTES);
   private final MemorySegment tids = arena.allocate(JAVA_LONG, BATCH);
@@ -27,11 +39,8 @@ final class AotTraining {
   private AotTraining() {}
 
   public static void main(String[] args) throws ClassNotFoundException, IOException {
-    Bridge.version();
     Bridge.javaVersion();
-    // These can't run without the shim, but they belong in the cache too.
-    Class.forName(HostedRegion.class.getName());
-    Class.forName(HostedRegion.Source.class.getName());
+    loadCoreClasses();
     AotTraining training = new AotTraining();
     for (int round = 0; round < 2; round++) {
       training.run(new HostedPattern(BLOCKS, 47, 0.05, 1.0, round), 47);
@@ -45,6 +54,24 @@ final class AotTraining {
       training.run(new HostedPattern(BLOCKS, 185, 1, 300, 10_000), 185);
       training.run(new HostedPattern(BLOCKS, 291, 1, 3000, 10_000), 291);
       training.run(new HostedPattern(BLOCKS, 600, 0.005, 0.01, round), 600);
+    }
+  }
+
+  /**
+   * Puts the classes that the run doesn't reach into the cache too. The JVM would otherwise load
+   * them from the jar when they are needed, and by then that may be another build's.
+   */
+  private static void loadCoreClasses() throws ClassNotFoundException, IOException {
+    try (ZipFile jar = new ZipFile(System.getProperty("java.class.path"))) {
+      for (ZipEntry entry : Collections.list(jar.entries())) {
+        String name = entry.getName();
+        if (name.startsWith("jtid/")
+            && name.endsWith(".class")
+            && !LOADED_LATER.matcher(name).find()) {
+          String className = name.substring(0, name.lastIndexOf('.')).replace('/', '.');
+          Class.forName(className, false, AotTraining.class.getClassLoader());
+        }
+      }
     }
   }
 

@@ -91,11 +91,14 @@ class EnvironmentTest {
   }
 
   @Test
-  void theCacheInUseIsNamedAfterTheJar() {
+  void theRadixStoreRunsFromACacheNamedAfterTheJar() {
     try (Session session = server.connect()) {
       Backend.vacuum(session);
       String maps = Backend.procFile(session, "maps");
       assertTrue(maps.matches("(?s).*/jtid-\\p{XDigit}{12}\\.aot\n.*"), maps);
+      String files =
+          Command.of("ls", "-l", "/proc/" + session.pid() + "/fd").asServerUser().succeed();
+      assertTrue(files.contains("modules") && !files.contains("jtid.jar"), files);
     }
   }
 

@@ -100,6 +100,22 @@ class SharedJvmTest {
     }
   }
 
+  @Test
+  void whereJtidStartsItNeitherTheEnvironmentNorASmallStackDoesHarm() {
+    shop.server()
+        .wrapIn("env", "_JAVA_OPTIONS=-Xss512k", "JAVA_TOOL_OPTIONS=-XX:+UseG1GC")
+        .restart();
+    try (Session session = shop.connect()) {
+      session.run(
+          "SELECT set_config('pljava.vmoptions', current_setting('pljava.vmoptions') || ' -Xss600k', false)",
+          USE_SHIM);
+      assertShared(session);
+      session.fails("54001", "SELECT runaway()");
+    } finally {
+      shop.server().wrapIn().restart();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {USE_SHIM, USE_PLJAVA})
   void runawayRecursionIsStillAnError(String first) {
