@@ -132,12 +132,15 @@ class SharedBtreeTest {
   private static Twins sharing(Fixture fixture) {
     return new Twins(fixture)
         .allowWorkers()
-        .run("SET jtid.parallel_btree = on", "SET jtid.vacuum_min_size = '1GB'");
+        .run("SET jtid.parallel_btree = on", "SET jtid.vacuum_min_size = '1GB'")
+        .run("SET client_min_messages = log");
   }
 
   private static void assertSameIndexStatistics(Twins twins, int indexes) {
     String verbose = String.join("\n", twins.jtid().takeNotices());
     assertTrue(verbose.contains(indexes + " btrees vacuumed in ranges"), verbose);
+    // The server logs this as corruption if it is asked to delete a page twice.
+    assertFalse(verbose.contains("found deleted block"), verbose);
     assertEquals(indexLines(String.join("\n", twins.stock().takeNotices())), indexLines(verbose));
   }
 
