@@ -6,7 +6,7 @@
  *  - Another session has waited for deadlock_timeout for a lock on the table or one of its indexes.
  *    Were that an ALTER TABLE, every query on the table would be queued behind it.
  *  - An index's ambulkdelete has waited as long for a cleanup lock. The pin may belong to a session
- * that waits for us, and the deadlock detector doesn't see pins.
+ *    that waits for us, and the deadlock detector doesn't see pins.
  *  - It has held a snapshot for jtid.snapshot_hold_limit.
  *
  * The time is spent inside the index access methods, so a timer checks these conditions in a signal
@@ -17,7 +17,9 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "storage/proc.h"
 #include "utils/timeout.h"
 #include "utils/timestamp.h"
@@ -100,13 +102,17 @@ find_waiter(const List *relids)
     return 0;
 }
 
-static void
-on_tick(void)
+static bool
+snapshot_is_old(void)
+{
+    return watch.snapshot_limit_ms > 0 && watch.elapsed_ms >= watch.snapshot_limit_ms;
+}
+
+static Reason
+reason_to_cancel(void)
 {
     bool waits_for_pin = ((volatile PGPROC *) MyProc)->wait_event_info == WAIT_EVENT_BUFFER_PIN;
 
-    if (watch.reason != NOT_CANCELED)
-        return;
     watch.waiter_pid = find_waiter(watch.relids);
     watch.blocking_ms = watch.waiter_pid != 0 ? watch.blocking_ms + TICK_MS : 0;
     watch.pin_wait_ms = waits_for_pin ? watch.pin_wait_ms + TICK_MS : 0;
@@ -114,15 +120,23 @@ on_tick(void)
 
     /* One sample says nothing about how long a wait has lasted. */
     if (watch.blocking_ms > Max(DeadlockTimeout, TICK_MS))
-        watch.reason = LOCK_IS_WANTED;
-    else if (watch.pin_wait_ms > Max(DeadlockTimeout, TICK_MS))
-        watch.reason = PAGE_IS_PINNED;
-    else if (watch.snapshot_limit_ms > 0 && watch.elapsed_ms >= watch.snapshot_limit_ms)
-        watch.reason = SNAPSHOT_IS_OLD;
-    else
+        return LOCK_IS_WANTED;
+    if (watch.pin_wait_ms > Max(DeadlockTimeout, TICK_MS))
+        return PAGE_IS_PINNED;
+    return snapshot_is_old() ? SNAPSHOT_IS_OLD : NOT_CANCELED;
+}
+
+static void
+on_tick(void)
+{
+    /* A FATAL error leaves the timer running, while MyProc and the list of relations go away. */
+    if (proc_exit_inprogress)
         return;
-    QueryCancelPending = true;
-    InterruptPending = true;
+    if (watch.reason == NOT_CANCELED)
+        watch.reason = reason_to_cancel();
+    /* This is repeated, in case an index's support function catches the error. */
+    if (watch.reason != NOT_CANCELED)
+        InterruptPending = QueryCancelPending = true;
 }
 
 void
@@ -162,6 +176,20 @@ report_cancel(void)
                 "that setting."));
 }
 
+/* A query may call us for each of many tables, all under one snapshot. */
+static int64
+ms_since_first_call_of_statement(void)
+{
+    static TimestampTz statement;
+    static TimestampTz first_call;
+    TimestampTz now = GetCurrentTimestamp();
+
+    if (statement != GetCurrentStatementStartTimestamp())
+        first_call = now;
+    statement = GetCurrentStatementStartTimestamp();
+    return (now - first_call) / 1000;
+}
+
 void
 jtid_run_watched(void (*work)(void *), void *argument, bool holds_snapshot)
 {
@@ -174,9 +202,12 @@ jtid_run_watched(void (*work)(void *), void *argument, bool holds_snapshot)
     if (get_timeout_active(timer))
         ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
                 errmsg("jtid is already reading a table in this connection"));
-    watch.blocking_ms = watch.pin_wait_ms = watch.elapsed_ms = 0;
+    watch.blocking_ms = watch.pin_wait_ms = 0;
+    watch.elapsed_ms = ms_since_first_call_of_statement();
     watch.snapshot_limit_ms = holds_snapshot ? jtid_settings.snapshot_hold_limit_ms : 0;
-    watch.reason = NOT_CANCELED;
+    watch.reason = snapshot_is_old() ? SNAPSHOT_IS_OLD : NOT_CANCELED;
+    if (watch.reason != NOT_CANCELED)
+        report_cancel();
     PG_TRY();
     {
         enable_timeout_every(timer, TimestampTzPlusMilliseconds(GetCurrentTimestamp(), TICK_MS),

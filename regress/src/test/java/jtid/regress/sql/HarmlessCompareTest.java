@@ -157,6 +157,12 @@ class HarmlessCompareTest {
   }
 
   @Test
+  void theLimitCoversAllCallsOfAStatement() {
+    analyst.run("SET jtid.snapshot_hold_limit = 300");
+    analyst.fails("53400", "SELECT jtid.prepare('t_pkey'), pg_sleep(0.1) FROM t WHERE id < 20");
+  }
+
+  @Test
   void theTransactionIsProtectedAgainAfterTheCall() {
     application.run("CREATE TABLE u AS SELECT generate_series(1, 1000) id");
     analyst.run("BEGIN", COMPARE, "DECLARE c CURSOR FOR TABLE u");
