@@ -232,7 +232,7 @@ class RadixFormsTest {
     random.setSeed(seed * 0x9E3779B97F4A7C15L);
     double[] shares = {0.0005, 0.005, 0.03, 0.06, 0.3, 0.9, 0.97, 0.995, 0.9999, 1};
     int tuples = 1 + random.nextInt(random.nextBoolean() ? 70 : 300);
-    long next = random.nextInt(4) == 0 ? (1L << 32) - 700 : random.nextInt(2) * (GROUP - 300);
+    long next = random.nextInt(4) == 0 ? (1L << 32) - 700 : random.nextInt(2) * (GROUP - 300L);
     for (int stretches = 1 + random.nextInt(6); stretches > 0; stretches--) {
       double share = shares[random.nextInt(shares.length)];
       double oddShare = random.nextBoolean() ? 0 : 0.03;

@@ -23,7 +23,9 @@ class SharedJvmTest {
   @RegisterExtension
   static final PlJavaServer shop =
       new PlJavaServer(
-          "min_parallel_table_scan_size=0", "min_parallel_index_scan_size=0", "jtid.vacuum_min_size=0");
+          "min_parallel_table_scan_size=0",
+          "min_parallel_index_scan_size=0",
+          "jtid.vacuum_min_size=0");
 
   private static final String USE_PLJAVA = "SELECT java_property('java.runtime.version')";
   private static final String USE_SHIM =

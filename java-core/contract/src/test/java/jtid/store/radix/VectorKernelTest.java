@@ -60,7 +60,8 @@ class VectorKernelTest {
 
   @Test
   void takesATablesOrderEightAtATime() {
-    long[] tids = LongStream.range(0, 184).map(i -> START + (i / 47 << 16) + i % 47 + 1).toArray();
+    long[] tids =
+        LongStream.range(0, 184).map(i -> START + ((i / 47) << 16) + i % 47 + 1).toArray();
     assertEquals(
         tids.length,
         new VectorKernel()

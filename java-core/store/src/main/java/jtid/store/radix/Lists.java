@@ -69,7 +69,7 @@ final class Lists {
 
   /** Returns where a bucket's end is, which its start follows. */
   static long boundsAddress(long word, int bucket) {
-    return Layout.address(word) - Character.BYTES * (bucket + 2);
+    return Layout.address(word) - Character.BYTES * (bucket + 2L);
   }
 
   static int start(long bounds) {

@@ -73,7 +73,8 @@ final class RadixCursor implements BlockCursor {
   private void advanceContainer() {
     unvisitedBlocks &= unvisitedBlocks - 1;
     nextContainer += containerBytes;
-    nextContainerBlock = nextContainerBlock & -FANOUT | Long.numberOfTrailingZeros(unvisitedBlocks);
+    nextContainerBlock =
+        (nextContainerBlock & -FANOUT) | Long.numberOfTrailingZeros(unvisitedBlocks);
     if (unvisitedBlocks == 0) {
       advanceLeaf();
     }
