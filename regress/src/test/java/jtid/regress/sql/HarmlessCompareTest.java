@@ -159,7 +159,8 @@ class HarmlessCompareTest {
   @Test
   void theLimitCoversAllCallsOfAStatement() {
     analyst.run("SET jtid.snapshot_hold_limit = 300");
-    analyst.fails("53400", "SELECT jtid.prepare('t_pkey'), pg_sleep(0.1) FROM t WHERE id < 20");
+    analyst.fails(
+        "53400", "SELECT jtid.prepare('t_pkey'), pg_sleep(0.1) FROM generate_series(1, 9)");
   }
 
   @Test
