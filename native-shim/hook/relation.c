@@ -1,9 +1,8 @@
 #include "postgres.h"
 
-#include "access/tableam.h"
-#include "catalog/catalog.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "utils/rel.h"
 #include "utils/timestamp.h"
 
 #include "common/names.h"
@@ -11,6 +10,7 @@
 #include "history/history.h"
 #include "hook/relation.h"
 #include "hook/table_am.h"
+#include "jvm/jvm.h"
 #include "store/catalog.h"
 #include "vacuum/choice.h"
 
@@ -42,35 +42,17 @@ jtid_relation_set_fallback_reason(JtidRelationRun *run, const char *reason)
     strlcpy(kept, reason, pg_mbcliplen(reason, strlen(reason), JTID_REASON_SIZE - 1) + 1);
 }
 
-/* Where the cluster's survival depends on a vacuum, it is left to the code that is best tried. */
-static const char *
-why_only_stock(Relation table, const VacuumParams *params)
-{
-    struct VacuumCutoffs ages = {.relfrozenxid = table->rd_rel->relfrozenxid,
-                                 .relminmxid = table->rd_rel->relminmxid};
-
-    /* Another access method may have copied the heap's routine, or call its functions. */
-    if (table->rd_tableam != GetHeapamTableAmRoutine())
-        return "not a heap table";
-    if (IsCatalogRelation(table))
-        return "system catalog";
-    if (params->is_wraparound)
-        return "autovacuum to prevent wraparound";
-    if (vacuum_xid_failsafe_check(&ages))
-        return "wraparound failsafe";
-    return NULL;
-}
-
 const char *
 jtid_relation_choose(JtidRelationRun *run, const char *store)
 {
     JtidVacuumRequest *request = &run->request;
-    JtidChoice choice = {.reason = why_only_stock(request->table, request->params)};
+    JtidChoice choice = {.reason = jtid_why_only_stock(request->table, request->params)};
 
     if (choice.reason == NULL && pg_strcasecmp(store, "auto") != 0)
         return store;
     if (choice.reason == NULL)
-        choice = jtid_choose_store(request->table, request->params, request->strategy);
+        choice = jtid_choose_store(request->table, request->params, request->strategy,
+ jtid_jvm_info() != NULL);
     request->store_is_automatic = true;
     if (choice.store == NULL)
         jtid_relation_set_fallback_reason(run, choice.reason);

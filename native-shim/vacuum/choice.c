@@ -8,13 +8,14 @@
 
 #include <math.h>
 
+#include "access/tableam.h"
 #include "access/transam.h"
+#include "catalog/catalog.h"
 #include "catalog/pg_am_d.h"
 #include "miscadmin.h"
 #include "postmaster/autovacuum.h"
 #include "storage/bufmgr.h"
 
-#include "jvm/jvm.h"
 #include "vacuum/choice.h"
 #include "vacuum/shared_state.h"
 #include "vacuum/table_sample.h"
@@ -45,10 +46,29 @@
 /* The most that TidStore takes for one heap page. */
 #define MAX_BUILTIN_BYTES_PER_PAGE 64
 
-static double
-radix_cost_ms(void)
+/* Where the cluster's survival depends on a vacuum, it is left to the code that is best tried. */
+const char *
+jtid_why_only_stock(Relation table, const VacuumParams *params)
 {
-    return jtid_jvm_info() != NULL ? RUNNING_JVM_MS : NEW_JVM_MS;
+    struct VacuumCutoffs ages = {.relfrozenxid = table->rd_rel->relfrozenxid,
+                                 .relminmxid = table->rd_rel->relminmxid};
+
+    /* Another access method may have copied the heap's routine, or call its functions. */
+    if (table->rd_tableam != GetHeapamTableAmRoutine())
+        return "not a heap table";
+    if (IsCatalogRelation(table))
+        return "system catalog";
+    if (params->is_wraparound)
+        return "autovacuum to prevent wraparound";
+    if (vacuum_xid_failsafe_check(&ages))
+        return "wraparound failsafe";
+    return NULL;
+}
+
+static double
+radix_cost_ms(bool has_jvm)
+{
+    return has_jvm ? RUNNING_JVM_MS : NEW_JVM_MS;
 }
 
 static double
@@ -62,13 +82,13 @@ total_pages(Relation *indexes, int count)
 }
 
 bool
-jtid_passes_repay_a_jvm(Relation *indexes, int index_count, double passes)
+jtid_passes_repay_a_jvm(Relation *indexes, int index_count, double passes, bool has_jvm)
 {
     double page_ms = INDEX_PAGE_MS;
 
     if (VacuumCostActive)
         page_ms += vacuum_cost_delay * VacuumCostPageMiss / vacuum_cost_limit;
-    return (ceil(passes) - 1) * total_pages(indexes, index_count) * page_ms > radix_cost_ms();
+    return (ceil(passes) - 1) * total_pages(indexes, index_count) * page_ms > radix_cost_ms(has_jvm);
 }
 
 static double
@@ -105,8 +125,8 @@ gain_per_lookup_ns(Relation index, BufferAccessStrategy strategy, double builtin
 }
 
 /* vacuum_get_cutoffs would tell for certain, but would also repeat its warnings. */
-static bool
-is_likely_aggressive(Relation table, const VacuumParams *params)
+bool
+jtid_is_likely_aggressive(Relation table, const VacuumParams *params)
 {
     int limit = params->freeze_table_age >= 0 ? params->freeze_table_age : vacuum_freeze_table_age;
     int32 age = ReadNextTransactionId() - table->rd_rel->relfrozenxid;
@@ -116,7 +136,7 @@ is_likely_aggressive(Relation table, const VacuumParams *params)
 
 static JtidChoice
 choose_between_stores(Relation table, const VacuumParams *params, BufferAccessStrategy strategy,
-                      const JtidPageCounts *pages, Relation *indexes, int index_count)
+                      const JtidPageCounts *pages, Relation *indexes, int index_count, bool has_jvm)
 {
     Size memory = jtid_vacuum_memory_bytes();
     JtidDeadEstimate dead;
@@ -127,7 +147,7 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
         entries += entries_in(indexes[i]);
 
     /* No page is read if the answer would be the same whatever it held. */
-    if (entries * MAX_GAIN_NS / 1e6 <= radix_cost_ms() &&
+    if (entries * MAX_GAIN_NS / 1e6 <= radix_cost_ms(has_jvm) &&
         (double) pages->to_scan * MAX_BUILTIN_BYTES_PER_PAGE <= memory)
         return (JtidChoice){"builtin",
                             psprintf("%.0f index entries are too few to repay Java", entries)};
@@ -135,25 +155,25 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
     dead = jtid_estimate_dead_items(table, strategy);
     if (jtid_too_few_for_an_index_pass(params, pages->all, dead.pages) || dead.tids == 0)
         return (JtidChoice){"builtin", "it seems to have too few dead tuples for an index pass"};
-    if (jtid_passes_repay_a_jvm(indexes, index_count, dead.builtin_bytes / memory))
+    if (jtid_passes_repay_a_jvm(indexes, index_count, dead.builtin_bytes / memory, has_jvm))
         return (JtidChoice){"radix",
                             psprintf("about %.0f dead tuples would take builtin %.0f index passes",
                                      dead.tids, ceil(dead.builtin_bytes / memory))};
     for (int i = 0; i < index_count; i++)
         gain_ms += entries_in(indexes[i]) *
                    gain_per_lookup_ns(indexes[i], strategy, dead.builtin_bytes) / 1e6;
-    return (JtidChoice){gain_ms > radix_cost_ms() ? "radix" : "builtin",
+    return (JtidChoice){gain_ms > radix_cost_ms(has_jvm) ? "radix" : "builtin",
                         psprintf("on %.0f index entries radix should save %.0f ms, and %s JVM "
                                  "costs %.0f ms",
                                  entries, gain_ms,
-                                 jtid_jvm_info() != NULL ? "the running" : "a new",
-                                 radix_cost_ms())};
+                                 has_jvm ? "the running" : "a new",
+                                 radix_cost_ms(has_jvm))};
 }
 
 JtidChoice
-jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrategy strategy)
+jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrategy strategy, bool has_jvm)
 {
-    JtidPageCounts pages = jtid_count_pages(table, params, is_likely_aggressive(table, params));
+    JtidPageCounts pages = jtid_count_pages(table, params, jtid_is_likely_aggressive(table, params));
     Relation *indexes;
     int index_count;
     bool may_have_index_pass;
@@ -168,7 +188,7 @@ jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrate
     else if (!may_have_index_pass)
         choice = (JtidChoice){"builtin", "it needs no index pass"};
     else
-        choice = choose_between_stores(table, params, strategy, &pages, indexes, index_count);
+        choice = choose_between_stores(table, params, strategy, &pages, indexes, index_count, has_jvm);
     vac_close_indexes(index_count, indexes, NoLock);
     return choice;
 }

@@ -3,6 +3,7 @@
 #include "miscadmin.h"
 
 #include "common/versions.h"
+#include "jvm/jvm.h"
 #include "store/catalog.h"
 #include "vacuum/choice.h"
 #include "vacuum/dead_item_store.h"
@@ -54,7 +55,7 @@ jtid_change_to_radix(JtidVacuum *vacuum)
     Assert(vacuum->workers.parallel == NULL);
     if (!vacuum->store_is_automatic || full->kind->is_radix || vacuum->report->index_passes > 0 ||
         !jtid_passes_repay_a_jvm(vacuum->leader.indexes, vacuum->leader.shared->index_count,
-                                 Max(passes_ahead, 2)))
+                                 Max(passes_ahead, 2), jtid_jvm_info() != NULL))
         return false;
     jtid_emit_message(jtid_is_verbose(vacuum),
                       psprintf("jtid changes to the store radix for \"%s\", as %s is full",

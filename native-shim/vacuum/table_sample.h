@@ -4,6 +4,9 @@
 
 #include "commands/vacuum.h"
 
+/* Stock's limit on the store's size for leaving a few dead items to a later vacuum. */
+#define JTID_BYPASS_BYTES (32 * 1024 * 1024)
+
 typedef struct JtidPageCounts
 {
     BlockNumber all;

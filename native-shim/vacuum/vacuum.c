@@ -57,9 +57,6 @@
 #include "vacuum/worker_main.h"
 #include "vacuum/worker_plan.h"
 
-/* Stock's limit on the store's size for leaving a few dead items to a later vacuum. */
-#define BYPASS_BYTES (32 * 1024 * 1024)
-
 /* Adds the time since the last call to one of the report's phases. */
 static void
 charge_time(double *clock, double *phase_ms)
@@ -115,7 +112,7 @@ may_bypass_indexes(const JtidVacuum *vacuum)
     return vacuum->report->index_passes == 0 &&
            jtid_too_few_for_an_index_pass(vacuum->params, vacuum->pages,
                                           vacuum->counts.dead_item_pages) &&
-           store->memory_bytes + store->spilled_bytes < BYPASS_BYTES;
+           store->memory_bytes + store->spilled_bytes < JTID_BYPASS_BYTES;
 }
 
 /* Phases 2 and 3. */
