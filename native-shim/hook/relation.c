@@ -52,7 +52,7 @@ jtid_relation_choose(JtidRelationRun *run, const char *store)
         return store;
     if (choice.reason == NULL)
         choice = jtid_choose_store(request->table, request->params, request->strategy,
- jtid_jvm_info() != NULL);
+                                   jtid_jvm_info() != NULL);
     request->store_is_automatic = true;
     if (choice.store == NULL)
         jtid_relation_set_fallback_reason(run, choice.reason);

@@ -88,7 +88,8 @@ jtid_passes_repay_a_jvm(Relation *indexes, int index_count, double passes, bool 
 
     if (VacuumCostActive)
         page_ms += vacuum_cost_delay * VacuumCostPageMiss / vacuum_cost_limit;
-    return (ceil(passes) - 1) * total_pages(indexes, index_count) * page_ms > radix_cost_ms(has_jvm);
+    return (ceil(passes) - 1) * total_pages(indexes, index_count) * page_ms >
+           radix_cost_ms(has_jvm);
 }
 
 static double
@@ -165,15 +166,16 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
     return (JtidChoice){gain_ms > radix_cost_ms(has_jvm) ? "radix" : "builtin",
                         psprintf("on %.0f index entries radix should save %.0f ms, and %s JVM "
                                  "costs %.0f ms",
-                                 entries, gain_ms,
-                                 has_jvm ? "the running" : "a new",
+                                 entries, gain_ms, has_jvm ? "the running" : "a new",
                                  radix_cost_ms(has_jvm))};
 }
 
 JtidChoice
-jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrategy strategy, bool has_jvm)
+jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrategy strategy,
+                  bool has_jvm)
 {
-    JtidPageCounts pages = jtid_count_pages(table, params, jtid_is_likely_aggressive(table, params));
+    JtidPageCounts pages =
+        jtid_count_pages(table, params, jtid_is_likely_aggressive(table, params));
     Relation *indexes;
     int index_count;
     bool may_have_index_pass;
@@ -188,7 +190,8 @@ jtid_choose_store(Relation table, const VacuumParams *params, BufferAccessStrate
     else if (!may_have_index_pass)
         choice = (JtidChoice){"builtin", "it needs no index pass"};
     else
-        choice = choose_between_stores(table, params, strategy, &pages, indexes, index_count, has_jvm);
+        choice =
+            choose_between_stores(table, params, strategy, &pages, indexes, index_count, has_jvm);
     vac_close_indexes(index_count, indexes, NoLock);
     return choice;
 }

@@ -21,6 +21,7 @@ extern JtidChoice jtid_choose_store(Relation table, const VacuumParams *params,
                                     BufferAccessStrategy strategy, bool has_jvm);
 
 /* Would making one pass over these indexes, in place of so many, save more than radix costs? */
-extern bool jtid_passes_repay_a_jvm(Relation *indexes, int index_count, double passes, bool has_jvm);
+extern bool jtid_passes_repay_a_jvm(Relation *indexes, int index_count, double passes,
+                                    bool has_jvm);
 
 #endif

@@ -114,7 +114,7 @@ final class Catalog {
   }
 
   /** A TOAST table stands for the table that it belongs to. */
-  private long mainTable(long relation) {
+  long mainTable(long relation) {
     List<Long> owners =
         oids(
             session.rows(
@@ -178,9 +178,7 @@ final class Catalog {
                         index.integer("bytes") / pageBytes,
                         index.bool("gin")))
             .toList();
-    long indexBytes = indexes.stream().mapToLong(index -> index.integer("bytes")).sum();
-    return new Target(
-        name(table), bytes / pageBytes, pageBytes, chosen, indexes.size(), indexBytes / pageBytes);
+    return new Target(table, name(table), bytes / pageBytes, pageBytes, chosen);
   }
 
   private static List<Long> oids(List<Row> rows) {

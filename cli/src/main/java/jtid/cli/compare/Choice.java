@@ -2,8 +2,10 @@ package jtid.cli.compare;
 
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
@@ -11,9 +13,11 @@ import jtid.cli.console.Failure;
 /**
  * The tables and indexes that the arguments choose, partitioned ones as their leaves.
  *
+ * @param tables each with the table that stands for it in a VACUUM: the parent that was named, or
+ *     itself
  * @param indexes empty if every index is wanted
  */
-record Choice(Set<Long> tables, Set<Long> indexes) {
+record Choice(Map<Long, Long> tables, Set<Long> indexes) {
   /** Looks the names up in the user's search path, then leaves the session with a safe one. */
   static Choice of(Session session, CompareOptions options) {
     Catalog catalog = new Catalog(session);
@@ -24,10 +28,14 @@ record Choice(Set<Long> tables, Set<Long> indexes) {
         options.indexes.stream().map(name -> catalog.resolve(name, "index")).toList();
     useSafeSearchPath(session);
 
-    Set<Long> tables = new LinkedHashSet<>();
-    namedTables.forEach(table -> tables.addAll(catalog.tableLeaves(table)));
+    Map<Long, Long> tables = new LinkedHashMap<>();
+    for (long named : namedTables) {
+      catalog
+          .tableLeaves(named)
+          .forEach(leaf -> tables.putIfAbsent(leaf, catalog.mainTable(named)));
+    }
     if (options.top != null) {
-      tables.addAll(catalog.mostDead(options.top));
+      catalog.mostDead(options.top).forEach(table -> tables.putIfAbsent(table, table));
     }
     boolean onlyIndexesNamed = namedTables.isEmpty() && options.top == null;
     Set<Long> indexes = new LinkedHashSet<>();
@@ -36,8 +44,8 @@ record Choice(Set<Long> tables, Set<Long> indexes) {
       List<Long> leaves = catalog.indexLeaves(named);
       List<Long> owners = leaves.stream().map(catalog::tableOf).toList();
       if (onlyIndexesNamed) {
-        tables.addAll(owners);
-      } else if (Collections.disjoint(tables, owners)) {
+        owners.forEach(owner -> tables.putIfAbsent(owner, catalog.tableOf(named)));
+      } else if (Collections.disjoint(tables.keySet(), owners)) {
         throw new Failure(
             catalog.name(named)
                 + " belongs to none of the chosen tables: name its table, or no table at all");
@@ -46,9 +54,9 @@ record Choice(Set<Long> tables, Set<Long> indexes) {
       indexedTables.addAll(owners);
     }
     if (!namedIndexes.isEmpty()) {
-      tables.retainAll(indexedTables);
+      tables.keySet().retainAll(indexedTables);
     }
-    tables.forEach(catalog::requireMaintain);
+    tables.keySet().forEach(catalog::requireMaintain);
     return new Choice(tables, indexes);
   }
 

@@ -11,6 +11,8 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments of {@code compare}, apart from the connection and the output. */
 final class CompareOptions {
+  static final int DEFAULT_RUNS = 5;
+
   @Parameters(paramLabel = "TABLE", description = "Tables, named as in SQL.")
   List<String> tables = new ArrayList<>();
 
@@ -38,7 +40,7 @@ final class CompareOptions {
       names = "--runs",
       paramLabel = "N",
       description = "Scans of each index with each store. Default: ${DEFAULT-VALUE}.")
-  int runs = 5;
+  int runs = DEFAULT_RUNS;
 
   @Option(
       names = "--time-budget",
@@ -54,6 +56,15 @@ final class CompareOptions {
       description = "Skip a table that stays locked this long; 0 to wait. Default: 500ms.")
   Duration lockTimeout = Duration.ofMillis(500);
 
+  @Option(names = "--freeze", description = "Estimate VACUUM (FREEZE, INDEX_CLEANUP off).")
+  boolean freezeOnly;
+
+  @Option(
+      names = "--wal-speed",
+      paramLabel = "MB/S",
+      description = "How fast the server's disk writes and syncs WAL. Default: ${DEFAULT-VALUE}.")
+  int walMegabytesPerSecond = Estimator.DEFAULT_WAL_MEGABYTES_PER_SECOND;
+
   @Option(names = "--dry-run", description = "Say how much would be read and written, and stop.")
   boolean dryRun;
 
@@ -63,6 +74,9 @@ final class CompareOptions {
     }
     if (runs < 1 || (top != null && top < 1)) {
       throw new Failure("--runs and --top must be at least 1");
+    }
+    if (walMegabytesPerSecond < 1) {
+      throw new Failure("--wal-speed takes megabytes a second, such as 250");
     }
   }
 }

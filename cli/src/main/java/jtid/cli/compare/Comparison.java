@@ -2,20 +2,20 @@ package jtid.cli.compare;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import jtid.cli.connect.Extension;
 import jtid.cli.connect.Session;
 import jtid.cli.console.Failure;
 import jtid.cli.console.Interruption;
 import jtid.cli.console.Progress;
-import jtid.cli.measure.IndexScan;
 import jtid.cli.measure.ServerFacts;
 import jtid.cli.measure.Stores;
 import jtid.cli.report.Output;
 import jtid.cli.report.Report;
-import jtid.cli.report.Section;
 import jtid.cli.report.Units;
 
 /** Scans the chosen indexes, each in a transaction of its own, until the time budget is spent. */
@@ -30,7 +30,10 @@ final class Comparison {
   private final CompareOptions options;
   private final Output output;
   private final Report report;
-  private final List<Recommendation> recommendations = new ArrayList<>();
+
+  /** For each table, the name that VACUUM would be given: its own, or its parent's. */
+  private final Map<Long, String> vacuumedAs = new HashMap<>();
+
   private final long started = System.nanoTime();
 
   Comparison(Session session, CompareOptions options, Output output) {
@@ -75,15 +78,10 @@ final class Comparison {
     if (options.lockTimeout.isZero() || options.lockTimeout.compareTo(SIZING_LOCK_TIMEOUT) > 0) {
       setLockTimeout(SIZING_LOCK_TIMEOUT);
     }
-    for (long oid : choice.tables()) {
+    choice.tables().forEach((table, named) -> vacuumedAs.put(table, catalog.name(named)));
+    for (long oid : choice.tables().keySet()) {
       try {
-        Table table = size(catalog, oid, choice);
-        if (table.chosen().isEmpty()) {
-          Progress.say(
-              table.name() + " has no valid index to scan, so no store would change its vacuum.");
-        } else {
-          tables.add(table);
-        }
+        tables.add(size(catalog, oid, choice));
       } catch (Failure e) {
         skip(catalog.name(oid), e);
       }
@@ -161,44 +159,35 @@ final class Comparison {
   private void measure(List<Table> tables, List<String> stores) {
     report.facts(ServerFacts.of(session));
     report.facts(Map.of("runs", String.valueOf(options.runs)));
-    Estimate.Conditions conditions = Estimate.Conditions.of(session);
+    Estimator.Method method =
+        new Estimator.Method(
+            session,
+            Conditions.of(session, options.walMegabytesPerSecond),
+            stores,
+            options.runs,
+            options.freezeOnly,
+            this::limitNextQuery);
+    ComparisonReport results = new ComparisonReport(report, output, method);
+    Map<String, Estimator> estimators = new HashMap<>();
     try {
-      tables.forEach(table -> measure(table, stores, conditions));
-    } finally {
-      if (!recommendations.isEmpty()) {
-        report.summary(Recommendation.summary(recommendations));
-      }
-      output.finish(report);
-    }
-  }
-
-  private void measure(Table table, List<String> stores, Estimate.Conditions conditions) {
-    List<Estimate> estimates = new ArrayList<>();
-    List<HeldRows> held = new ArrayList<>();
-    try {
-      for (Target heap : table.heaps()) {
-        List<IndexScan> scans = new ArrayList<>();
-        Optional<HeldRows> heldHere = Optional.empty();
+      for (Table table : tables) {
+        String name = Objects.requireNonNull(vacuumedAs.get(table.heaps().getFirst().oid()));
+        Estimator.Findings findings = new Estimator.Findings();
         try {
-          for (Target.Index index : heap.chosen()) {
-            scans.addAll(scan(table, index, stores));
-            heldHere = HeldRows.among(session.notices());
-          }
+          estimators.computeIfAbsent(name, _ -> new Estimator(method)).measure(table, findings);
+        } catch (Failure e) {
+          skip((findings.heaps().isEmpty() ? "" : "the rest of ") + table.name(), e);
         } finally {
-          heldHere.ifPresent(held::add);
-          if (!scans.isEmpty()) {
-            estimates.add(
-                new Estimate(
-                    heap, scans, estimates.isEmpty() ? conditions : conditions.withRunningJvm()));
+          if (!findings.heaps().isEmpty()) {
+            results.add(table, name, findings);
           }
         }
       }
-    } catch (Failure e) {
-      skip((estimates.isEmpty() ? "" : "the rest of ") + table.name(), e);
     } finally {
-      if (!estimates.isEmpty()) {
-        present(new TableEstimate(table, estimates), held, stores);
-      }
+      results.summarize(
+          vacuumedAs.values().stream()
+              .collect(Collectors.groupingBy(name -> name, Collectors.counting())));
+      output.finish(report);
     }
   }
 
@@ -208,15 +197,11 @@ final class Comparison {
     }
   }
 
-  private List<IndexScan> scan(Table table, Target.Index index, List<String> stores) {
+  private void limitNextQuery() {
     checkBudget();
     if (!options.timeBudget.isZero()) {
       session.set("statement_timeout", String.valueOf(Math.max(1, remainingMs() + 1)));
     }
-    Progress.status("Scanning " + index.name());
-    // By OID, as few roles may look up a name in the schema pg_toast.
-    return IndexScan.run(
-        session, table.name(), stores, options.runs, List.of(Long.toString(index.oid())));
   }
 
   private long remainingMs() {
@@ -248,30 +233,5 @@ final class Comparison {
         throw cause;
       }
     }
-  }
-
-  private void present(TableEstimate estimate, List<HeldRows> held, List<String> stores) {
-    Recommendation recommendation = Recommendation.of(estimate, stores);
-    recommendations.add(recommendation);
-    Table table = estimate.table();
-    String title =
-        "%s: %s%s, %s dead TIDs"
-            .formatted(
-                table.name(),
-                Units.bytes(table.bytes()),
-                table.hasToast() ? " with TOAST" : "",
-                Units.count(estimate.deadTids()));
-    Section section = IndexScan.section(title, estimate.scans());
-    held.forEach(rows -> section.note(rows.sentence()));
-    section.note(recommendation.sentence());
-    section.chart(recommendation.phases(stores));
-    for (IndexScan scan : estimate.scans()) {
-      Report.Fields record = report.record().withAll(scan.row().columns());
-      recommendation.addTo(record, scan.store());
-      record
-          .with("held_back_rows", held.stream().mapToLong(HeldRows::rows).sum())
-          .with("held_back_by", held.isEmpty() ? null : held.getFirst().holder());
-    }
-    output.detail(report, section);
   }
 }

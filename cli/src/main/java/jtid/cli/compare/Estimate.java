@@ -1,168 +1,170 @@
 package jtid.cli.compare;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import static jtid.cli.compare.HeapPlan.AUTO;
+import static jtid.cli.compare.HeapPlan.STOCK;
+
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
-import jtid.cli.connect.Row;
-import jtid.cli.connect.Session;
-import jtid.cli.measure.IndexScan;
-import jtid.cli.measure.Samples;
-import jtid.cli.measure.Stores;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import jtid.cli.compare.Conditions.Change;
+import jtid.cli.measure.Speedup;
+import jtid.cli.report.Report;
+import jtid.cli.report.Units;
 
-/**
- * What a whole vacuum of one heap would gain, estimated from its index scans.
- *
- * <p>Measured: the heap scan, each store's build and index scans, and the JVM's start. Estimated
- * from the heap scan's cost per page, and the same on both sides: rewriting index pages and
- * vacuuming heap pages. An index that wasn't measured gains nothing.
- */
-record Estimate(Target target, List<IndexScan> scans, Conditions conditions) {
-  /**
-   * Stock skips the indexes if under this share of the pages has dead line pointers, in under 32
-   * MB.
-   */
-  private static final double BYPASS_PAGES = 0.02;
+/** The estimate for one VACUUM statement: of a table with its TOAST table, or of partitions. */
+public final class Estimate {
+  /** How far off a speedup may be, either way. So no less than this is called a gain. */
+  static final double SPEEDUP_ERROR = 1.25;
 
-  private static final double BYPASS_BYTES = 32 << 20;
-  private static final double MEGABYTE = 1 << 20;
+  /** A time depends on the machine more than a ratio of two does. */
+  private static final double TIME_ERROR = 1.5;
 
-  /** Vacuuming a heap page, as a share of scanning it, which has already pruned and dirtied it. */
-  private static final double HEAP_VACUUM_COST = 0.25;
+  /** Within this of stock, a vacuum is neither faster nor slower. */
+  private static final double TIE = 1.1;
 
-  /**
-   * The server's side of the estimate.
-   *
-   * @param workers the most that a vacuum may use
-   * @param parallelPages the size from which a table gets workers
-   * @param cStores the stores that need no JVM
-   */
-  record Conditions(double jvmStartMs, int workers, long parallelPages, Set<String> cStores) {
-    static Conditions of(Session session) {
-      Row row =
-          session.row(
-              """
-              SELECT start_ms, least(current_setting('max_parallel_maintenance_workers')::int,
-                                     current_setting('max_parallel_workers')::int) AS workers,
-                     setting::bigint AS pages
-              FROM jtid.jvm(), pg_settings WHERE name = 'min_parallel_table_scan_size'
-              """);
-      List<String> cStores =
-          session.texts("SELECT store FROM jtid.stores() WHERE lower(language) = 'c'");
-      return new Conditions(
-          row.has("start_ms") ? row.number("start_ms") : 0,
-          (int) row.integer("workers"),
-          row.integer("pages"),
-          Set.copyOf(cStores));
-    }
+  final List<HeapPlan> heaps;
+  final Conditions conditions;
 
-    Conditions withRunningJvm() {
-      return new Conditions(0, workers, parallelPages, cStores);
-    }
+  Estimate(List<HeapPlan> heaps, Conditions conditions) {
+    this.heaps = List.copyOf(heaps);
+    this.conditions = conditions;
   }
 
-  /** Milliseconds in each phase. Setup is the store's build and the JVM's start. */
-  record Phases(double heapScan, double indexes, double heapVacuum, double setup) {
-    double total() {
-      return heapScan + indexes + heapVacuum + setup;
+  Estimate with(Change change) {
+    return new Estimate(heaps, conditions.with(change));
+  }
+
+  /** For stock, auto or a store. */
+  Cost cost(String asked) {
+    return heaps.stream()
+        .map(heap -> CostModel.of(heap, conditions, asked))
+        .reduce(Cost.NONE, Cost::plus);
+  }
+
+  double ratio(String asked) {
+    return cost(STOCK).total() / cost(asked).total();
+  }
+
+  public double stockMs() {
+    return cost(STOCK).total();
+  }
+
+  /** Of auto. The range allows for the model's error, and for a slower disk than was assumed. */
+  public Speedup speedup() {
+    if (choices().equals(STOCK)) {
+      return new Speedup(1, 1, 1);
     }
+    double ratio = ratio(AUTO);
+    double onSlowDisk = with(Change.SLOW_DISK).ratio(AUTO);
+    return new Speedup(
+        ratio,
+        Math.min(ratio / SPEEDUP_ERROR, onSlowDisk),
+        Math.max(ratio * SPEEDUP_ERROR, onSlowDisk));
+  }
+
+  /** What auto would choose, such as "radix" or "builtin+stock". */
+  public String choices() {
+    return heaps.stream()
+        .map(heap -> heap.runs(AUTO))
+        .distinct()
+        .sorted()
+        .collect(Collectors.joining("+"));
+  }
+
+  public boolean promisesGain() {
+    return speedup().min() > 1;
+  }
+
+  public String verdict() {
+    if (choices().equals(STOCK)) {
+      return "nothing to gain";
+    }
+    if (promisesGain()) {
+      return with(Change.NO_WORKERS).ratio(AUTO) >= TIE ? "gain" : "needs workers";
+    }
+    return ratio(AUTO) <= 1 / TIE ? "loss" : "about even";
+  }
+
+  String limit() {
+    return cost(STOCK).limit().words;
   }
 
   double deadTids() {
-    return most(Stores.BUILTIN, "dead_tids");
+    return figures("dead_tids").sum();
   }
 
-  /** Whether a vacuum would scan the indexes at all. */
-  boolean needsIndexPass() {
-    return deadTids() > 0
-        && (deadShare() >= BYPASS_PAGES || memory(Stores.BUILTIN) >= BYPASS_BYTES);
+  long stockPasses() {
+    return (long) figures("stock_index_passes").max().orElse(0);
   }
 
-  double memory(String store) {
-    return most(store, "memory_bytes");
-  }
-
-  long passes(String store) {
-    return Math.max(1, Math.round(most(store, "index_passes")));
-  }
-
-  /** The server's store grows in blocks of up to a sixteenth of the limit, so leave that room. */
   long onePassMegabytes() {
-    return Math.max(1, (long) Math.ceil(memory(Stores.BUILTIN) * 16 / 15 / MEGABYTE));
+    return heaps.stream().mapToLong(HeapPlan::onePassMegabytes).max().orElse(1);
   }
 
-  int workers() {
-    return target.pages() >= conditions.parallelPages() ? conditions.workers() : 0;
+  long workers() {
+    return (long) DoubleStream.concat(figures("workers"), figures("index_workers")).max().orElse(0);
   }
 
-  int measuredIndexes() {
-    return (int) of(Stores.BUILTIN).count();
+  long unmeasuredIndexes() {
+    return heaps.stream()
+        .flatMap(heap -> heap.indexes().stream())
+        .filter(index -> index.scans().isEmpty())
+        .count();
   }
 
-  /** Stock, whose workers can take only indexes. */
-  Phases stock(int workers) {
-    return new Phases(
-        heapScanMs(),
-        indexesMs(Stores.BUILTIN, workers),
-        heapScanMs() * heapVacuumShare(),
-        most(Stores.BUILTIN, "build_ms"));
+  /** For example "1.2 s (0.80–2.5)". */
+  String timeCell(String asked) {
+    double ms = cost(asked).total();
+    double unit = ms >= 1000 ? 1000 : 1;
+    return "%s %s (%s–%s)"
+        .formatted(
+            twoDigits(ms / unit),
+            unit == 1 ? "ms" : "s",
+            twoDigits(leastMs(asked) / unit),
+            twoDigits(mostMs(asked) / unit));
   }
 
-  /** VACUUM (JTID), whose workers also split the heap phases; here, without any loss. */
-  Phases jtid(String store, int workers) {
-    double jvm = conditions.cStores().contains(store) ? 0 : conditions.jvmStartMs();
-    double heapScan = heapScanMs() / (workers + 1);
-    return new Phases(
-        heapScan,
-        indexesMs(store, workers),
-        heapScan * heapVacuumShare(),
-        most(store, "build_ms") + jvm);
+  /** For example "1.5× (1.2–1.9)". */
+  public String speedupCell() {
+    Speedup speedup = speedup();
+    return roughly(speedup.ratio())
+        + (speedup.min() < speedup.max()
+            ? String.format(Locale.ROOT, " (%.1f–%.1f)", speedup.min(), speedup.max())
+            : "");
   }
 
-  private double indexesMs(String store, int workers) {
-    double msPerPage = heapScanMs() / Math.max(1, most(Stores.BUILTIN, "heap_blocks"));
-    List<Double> times = new ArrayList<>();
-    long measuredPages = 0;
-    for (IndexScan scan : of(store).toList()) {
-      long pages =
-          target.chosen().stream()
-              .filter(index -> index.name().equals(scan.index()))
-              .mapToLong(Target.Index::pages)
-              .sum();
-      measuredPages += pages;
-      times.add(
-          passes(store) * scan.figure("scan_ms")
-              + Math.min((double) pages, scan.figure("matched")) * msPerPage);
+  public void addTo(Report.Fields record) {
+    for (String asked : List.of(STOCK, AUTO)) {
+      record
+          .with("estimated_" + asked + "_ms", cost(asked).total())
+          .with("estimated_" + asked + "_min_ms", leastMs(asked))
+          .with("estimated_" + asked + "_max_ms", mostMs(asked));
     }
-    double scanMsPerPage = IndexScan.totalMs(scans, Stores.BUILTIN) / Math.max(1, measuredPages);
-    int others = target.indexCount() - times.size();
-    double othersMs =
-        (target.allIndexPages() - measuredPages) * (passes(store) * scanMsPerPage + msPerPage);
-    times.addAll(Collections.nCopies(others, othersMs / Math.max(1, others)));
-    // An index is never split, so workers can't finish before the slowest one does.
-    double sum = times.stream().mapToDouble(Double::doubleValue).sum();
-    return Math.max(Collections.max(times), sum / (workers + 1));
+    speedup().addTo(record, "estimated_auto_speedup");
+    record
+        .with("auto_store", choices())
+        .with("limited_by", limit())
+        .with("stock_index_passes", stockPasses());
   }
 
-  /** Each index has a heap scan of its own. The first is the slowest, if it meets a cold cache. */
-  private double heapScanMs() {
-    return most(Stores.BUILTIN, "heap_scan_ms");
+  static String roughly(double ratio) {
+    return String.format(Locale.ROOT, "%.1f×", ratio);
   }
 
-  private double heapVacuumShare() {
-    return HEAP_VACUUM_COST * deadShare();
+  private double leastMs(String asked) {
+    return cost(asked).total() / TIME_ERROR;
   }
 
-  private double deadShare() {
-    return most(Stores.BUILTIN, "dead_blocks") / Math.max(1, most(Stores.BUILTIN, "heap_blocks"));
+  private double mostMs(String asked) {
+    return with(Change.SLOW_DISK).cost(asked).total() * TIME_ERROR;
   }
 
-  private double most(String store, String column) {
-    return Samples.of(of(store).toList(), scan -> scan.figure(column)).max();
+  private static String twoDigits(double value) {
+    return value < 9.95 ? String.format(Locale.ROOT, "%.1f", value) : Units.count(value);
   }
 
-  private Stream<IndexScan> of(String store) {
-    return scans.stream().filter(scan -> scan.store().equals(store));
+  private DoubleStream figures(String column) {
+    return heaps.stream().mapToDouble(heap -> heap.figure(column));
   }
 }

@@ -72,7 +72,7 @@ public final class Extension {
         SELECT bool_and(has_schema_privilege(n.oid, 'USAGE')
                         AND has_function_privilege(p.oid, 'EXECUTE')) IS TRUE AS allowed
         FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
-        WHERE nspname = 'jtid' AND proname IN ('compare', 'jvm', 'stores', 'version')
+        WHERE nspname = 'jtid' AND proname IN ('compare', 'plan_vacuum', 'jvm', 'stores', 'version')
         """;
     if (!session.row(allowed).bool("allowed")) {
       throw new Failure(
@@ -80,7 +80,7 @@ public final class Extension {
               + role
               + " may not call jtid's functions: as a superuser, run GRANT USAGE ON SCHEMA jtid TO "
               + role
-              + "; GRANT EXECUTE ON FUNCTION jtid.compare, jtid.jvm, jtid.stores, jtid.version TO "
+              + "; GRANT EXECUTE ON FUNCTION jtid.compare, jtid.plan_vacuum, jtid.jvm, jtid.stores, jtid.version TO "
               + role);
     }
   }

@@ -23,6 +23,11 @@ public record IndexScan(Row row) {
     return session.rows(sql, table, stores, runs, indexes).stream().map(IndexScan::new).toList();
   }
 
+  /** The columns of a scan, all NULL. */
+  public static Row blankRow(Session session) {
+    return session.row("SELECT c.* FROM (SELECT) one LEFT JOIN jtid.compare(NULL) c ON false");
+  }
+
   public String index() {
     return row.text("index_name");
   }

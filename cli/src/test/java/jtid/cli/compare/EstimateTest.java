@@ -1,6 +1,7 @@
 package jtid.cli.compare;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,100 +10,137 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import jtid.cli.compare.Conditions.Change;
 import jtid.cli.connect.Row;
 import jtid.cli.measure.IndexScan;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine.TypeConversionException;
 
+/** Each case changes a few figures of one cached, unlogged table with a large index. */
 class EstimateTest {
-  private static final Estimate.Conditions SERVER =
-      new Estimate.Conditions(100, 1, 1024, Set.of("builtin"));
-  private static final Target.Index INDEX = new Target.Index(1, "public.i", 1000, false);
+  private static final String TABLE =
+      """
+      pages=10000 read_pages=0 changed_pages=10000 wal_bytes=0 workers=0 store=radix stock_only=false
+      index_workers=0 index_passes=1 stock_index_workers=0 stock_index_passes=1
+      stock_memory_bytes=15728640 dead_tids=100000 dead_pages=10000 tuples=1000000
+      unchanged_page_tuples=0 deleted_page_tuples=0 removed_tuples=100000 frozen_tuples=0
+      wal_bytes_saved=0 read_ms=0 ring_pages=256 cpus=4
+      """;
+  private static final String INDEX =
+      "pages=50000 read_pages=0 changed_pages=50000 wal_bytes=0 workers=0";
+  private static final String SETTINGS =
+      """
+      fsync=true page_bytes=8192 shared_buffers=4e9 wal_buffers=16777216 ring=2097152
+      wal_writer_ms=200 ms_per_cost=0 hit=1 miss=2 dirty=20
+      """;
+  private static final String LOGGED = "wal_bytes=400e6";
+  private static final String JTID = "SELECT jtid.version(); VACUUM (JTID auto) t;";
 
-  /** A table of 10,000 pages whose heap scan takes 1,000 ms. */
-  private static IndexScan scan(String store, double scanMs, int passes, long deadBlocks) {
-    Map<String, Object> row =
-        new HashMap<>(
-            Map.of(
-                "index_name",
-                INDEX.name(),
-                "store",
-                store,
-                "scan_ms",
-                scanMs,
-                "index_passes",
-                passes,
-                "build_ms",
-                0.0));
-    row.putAll(
-        Map.of(
-            "heap_scan_ms",
-            1000.0,
-            "heap_blocks",
-            10_000,
-            "dead_blocks",
-            deadBlocks,
-            "dead_tids",
-            deadBlocks,
-            "matched",
-            deadBlocks,
-            "memory_bytes",
-            15 << 20));
-    return new IndexScan(new Row(row));
-  }
-
-  private static TableEstimate estimate(int stockPasses, long deadBlocks, int otherIndexes) {
-    Target target =
-        new Target(
-            "public.t", 10_000, 8192, List.of(INDEX), 1 + otherIndexes, 1000L * (1 + otherIndexes));
-    List<IndexScan> scans =
-        List.of(scan("builtin", 1000, stockPasses, deadBlocks), scan("radix", 250, 1, deadBlocks));
-    return new TableEstimate(
-        new Table(List.of(target)), List.of(new Estimate(target, scans, SERVER)));
-  }
-
-  @Test
-  void wholeVacuumGainsLessThanItsScan() {
-    TableEstimate estimate = estimate(1, 5000, 0);
-    assertEquals(
-        (1000 + 1100 + 125) / (1000 + 350 + 125 + 100.0), estimate.speedup("radix", 0), 1e-9);
-    assertEquals(
-        (1000 + 1100 + 125) / (500 + 350 + 62.5 + 100), estimate.speedup("radix", 1), 1e-9);
-    assertEquals(16, estimate.onePassMegabytes());
-    assertEquals("gain", new Recommendation(estimate, "radix").word());
-  }
-
-  @Test
-  void toastIsAddedToATableWhoseOwnIndexesAreBypassed() {
-    Estimate main = estimate(1, 10, 0).heaps().getFirst();
-    Estimate toast =
-        new Estimate(main.target(), estimate(1, 5000, 0).scans(), SERVER.withRunningJvm());
-    TableEstimate both =
-        new TableEstimate(new Table(List.of(main.target(), toast.target())), List.of(main, toast));
-    assertEquals(5010, both.deadTids());
-    assertEquals((2000 + 1100 + 125) / (2000 + 350 + 125 + 100.0), both.speedup("radix", 0), 1e-9);
-  }
-
-  @Test
-  void extraPassesCountAgainstStock() {
-    assertEquals(3100, estimate(3, 5000, 0).stock(0).indexes(), 1e-9);
-  }
-
-  @Test
-  void unmeasuredIndexesDiluteTheGain() {
-    TableEstimate estimate = estimate(1, 5000, 9);
-    assertEquals(11_000, estimate.stock(0).indexes(), 1e-9);
-    assertEquals(10_250, estimate.jtid("radix", 0).indexes(), 1e-9);
-    assertTrue(new Recommendation(estimate, "radix").sentence().contains("9 unmeasured indexes"));
-  }
-
-  @Test
-  void bypassedIndexesLeaveNothingToGain() {
-    for (long deadBlocks : List.of(0L, 199L)) {
-      TableEstimate estimate = estimate(1, deadBlocks, 0);
-      assertTrue(Double.isNaN(estimate.speedup("radix", 0)));
-      assertEquals("nothing to gain", new Recommendation(estimate, "radix").word());
+  private static Row row(String usual, String changes) {
+    Map<String, Object> columns = new HashMap<>();
+    for (String pair : (usual + " " + changes).strip().split("\\s+", -1)) {
+      String value = pair.substring(pair.indexOf('=') + 1);
+      columns.put(
+          pair.substring(0, pair.indexOf('=')),
+          value.matches("true|false")
+              ? (Object) Boolean.valueOf(value)
+              : value.matches("\\d.*") ? (Object) Double.valueOf(value) : value);
     }
+    return new Row(columns);
+  }
+
+  /** A scan with radix takes a quarter of the time. */
+  private static HeapPlan heap(String table, String index, double scanMs, String... withJvm) {
+    String scan = "matched=100000 index_passes=1";
+    List<IndexScan> scans =
+        List.of(
+            new IndexScan(row(scan, "store=builtin scan_ms=" + scanMs)),
+            new IndexScan(row(scan, "store=radix scan_ms=" + scanMs / 4)));
+    return new HeapPlan(
+        row(TABLE, table), List.of(new HeapPlan.Index(row(INDEX, index), scans)), Set.of(withJvm));
+  }
+
+  private static Estimate estimate(String settings, HeapPlan... heaps) {
+    return new Estimate(
+        List.of(heaps), new Conditions(row(SETTINGS, settings), 2000, Set.of("builtin"), Set.of()));
+  }
+
+  private static String advice(Estimate estimate) {
+    return Advice.of(estimate, "t", false).inOneLine();
+  }
+
+  @Test
+  void slowLookupsRepayTheJvmAndFastOnesDoNot() {
+    Estimate slow = estimate("", heap("", "", 2000));
+    assertTrue(slow.speedup().ratio() > 2 && slow.speedup().ratio() < 4);
+    assertEquals(
+        List.of("gain", "lookups", JTID), List.of(slow.verdict(), slow.limit(), advice(slow)));
+    Estimate fast = estimate("", heap("", "", 100));
+    assertEquals(List.of("loss", "leave it to stock"), List.of(fast.verdict(), advice(fast)));
+  }
+
+  @Test
+  void tableThatIsHandedToStockGainsNothing() {
+    Estimate estimate = estimate("", heap("store=stock stock_only=true", LOGGED, 2000));
+    assertEquals(1, estimate.ratio("radix"));
+    assertEquals("nothing to gain", estimate.verdict());
+    assertFalse(advice(estimate).contains("JTID"));
+  }
+
+  @Test
+  void statementStartsOneJvm() {
+    HeapPlan first = heap("", "", 2000);
+    assertEquals(
+        estimate("", first).cost("auto").jvmMs(),
+        estimate("", first, heap("", "", 2000, "auto")).cost("auto").jvmMs());
+    assertEquals(0, estimate("", first).cost("builtin").jvmMs());
+  }
+
+  @Test
+  void workersGainOnlyWithCpus() {
+    String table = "store=builtin workers=2 tuples=1e8 ";
+    assertEquals("needs workers", estimate("", heap(table, "", 100)).verdict());
+    assertEquals("about even", estimate("", heap(table + "cpus=1", "", 100)).verdict());
+  }
+
+  @Test
+  void walWriterDelayComesBeforeJtid() {
+    HeapPlan heap = heap("store=builtin", LOGGED, 100);
+    Estimate estimate = estimate("", heap);
+    assertEquals(List.of("gain", "WAL"), List.of(estimate.verdict(), estimate.limit()));
+    assertEquals(
+        "ALTER SYSTEM SET wal_writer_delay = '2ms'; SELECT pg_reload_conf(); VACUUM t;",
+        advice(estimate));
+    assertTrue(Advice.of(estimate, "t", false).lines().getLast().contains("JTID auto"));
+    assertEquals("leave it to stock", advice(estimate("wal_writer_ms=2", heap)));
+    assertTrue(estimate.with(Change.SLOW_DISK).stockMs() > estimate.stockMs() + 300);
+  }
+
+  @Test
+  void memoryComesBeforeJtid() {
+    Estimate estimate = estimate("", heap("stock_index_passes=9", "", 2000));
+    assertEquals("memory", estimate.limit());
+    assertEquals("SET maintenance_work_mem = '16MB'; VACUUM t;", advice(estimate));
+  }
+
+  @Test
+  void costDelayLeavesLittleToGain() {
+    Estimate estimate = estimate("ms_per_cost=0.01", heap("workers=2", LOGGED, 2000));
+    assertEquals(
+        List.of("about even", "cost delay"), List.of(estimate.verdict(), estimate.limit()));
+    assertTrue(advice(estimate).startsWith("SET vacuum_cost_delay = 0;"));
+  }
+
+  @Test
+  void uncachedLoggedTableWantsALargerRing() {
+    Estimate estimate = estimate("", heap("store=builtin", LOGGED + " read_pages=50000", 200));
+    assertTrue(advice(estimate).endsWith("VACUUM (BUFFER_USAGE_LIMIT '16MB') t;"));
+  }
+
+  @Test
+  void waitingForTheDiskIsNotShared() {
+    Estimate estimate = estimate("", heap("workers=2 read_pages=10000 read_ms=20000", "", 2000));
+    assertEquals(List.of("about even", "reads"), List.of(estimate.verdict(), estimate.limit()));
   }
 
   @Test

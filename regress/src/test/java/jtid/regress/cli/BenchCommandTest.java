@@ -51,7 +51,7 @@ class BenchCommandTest {
                 "--scale=0.001",
                 "--runs=1",
                 "--stores=radix",
-                "--parts=shuffled,scan,vacuum",
+                "--parts=shuffled,scan,vacuum,estimate",
                 "--format=csv")
             .succeed();
     assertEquals(List.of("10000", "10000"), cells(csv, "even", "shuffled", "dead_tids"));
@@ -60,10 +60,12 @@ class BenchCommandTest {
         cells(csv, "serial-range", "scan", "store"));
     assertEquals(Collections.nCopies(4, "15000"), cells(csv, "serial-range", "scan", "matched"));
     assertEquals(
-        List.of("stock", "builtin", "radix"), cells(csv, "serial-range", "vacuum", "store"));
+        List.of("stock", "builtin", "radix", "auto"),
+        cells(csv, "serial-range", "vacuum", "store"));
     assertEquals(
-        Collections.nCopies(3, "15000"), cells(csv, "serial-range", "vacuum", "dead_tids"));
-    assertEquals(Collections.nCopies(3, "true"), cells(csv, "busy", "vacuum", "counts"));
+        Collections.nCopies(4, "15000"), cells(csv, "serial-range", "vacuum", "dead_tids"));
+    assertEquals(List.of("stock"), cells(csv, "serial-range", "estimate", "auto_store"));
+    assertEquals(Collections.nCopies(4, "true"), cells(csv, "busy", "vacuum", "counts"));
   }
 
   @Test

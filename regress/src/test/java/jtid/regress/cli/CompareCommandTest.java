@@ -5,6 +5,7 @@ import static jtid.regress.cli.Jar.assertFailsInOneLine;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import jtid.regress.harness.Command;
@@ -146,7 +148,7 @@ class CompareCommandTest {
       watcher.await(
           "SELECT wait_event = 'relation' FROM pg_stat_activity WHERE pid = ?", builder.pid());
       writer.run("ROLLBACK TO s");
-      watcher.await(waiting, "%jtid.compare%");
+      watcher.await(waiting, "%jtid.plan_vacuum%");
       writer.run("COMMIT");
       build.join();
       assertEquals(0, process.waitFor());
@@ -157,6 +159,65 @@ class CompareCommandTest {
   void partitionedIndexStandsForItsLeaves() {
     String csv = compare("--index=events_pkey", "--format=csv").succeed();
     assertEquals(List.of("20", "20", "10", "10"), Jar.column(csv, "matched"));
+  }
+
+  /** Each partition's index is feigned so large that radix pays: the first repays a new JVM. */
+  @Test
+  void partitionsShareOneJvmAndHaveATotalAndAdvice() {
+    try (Session session = server.connect()) {
+      session.run(
+          "CREATE TABLE wide (id int PRIMARY KEY, pad char(1900) DEFAULT '') PARTITION BY RANGE (id)",
+          "CREATE UNLOGGED TABLE wide_1 PARTITION OF wide FOR VALUES FROM (0) TO (4400)",
+          "CREATE UNLOGGED TABLE wide_2 PARTITION OF wide DEFAULT",
+          "INSERT INTO wide SELECT generate_series(0, 8799)",
+          "DELETE FROM wide WHERE id % 4 = 0",
+          "UPDATE pg_class SET relpages = 14, reltuples = 1e9 WHERE relname = 'wide_1_pkey'",
+          "UPDATE pg_class SET relpages = 14, reltuples = 1e7 WHERE relname = 'wide_2_pkey'");
+      try {
+        String out = compare("wide").succeed();
+        assertContains(
+            out,
+            "For public.wide_2, auto would choose radix",
+            "the running JVM",
+            "public.wide, total",
+            "Advice for public.wide\nLeave it to stock");
+        session.run("LOAD 'jtid'", "VACUUM (JTID auto, PROCESS_TOAST off) wide");
+        assertEquals(
+            List.of("radix", "radix"), session.column("SELECT store FROM jtid.last_vacuum"));
+      } finally {
+        session.run("DROP TABLE wide");
+      }
+    }
+  }
+
+  @Test
+  void adviceCanBeRunAndLeavesOneIndexPass() {
+    try (Session session = server.connect()) {
+      session.run(
+          "CREATE TABLE tight AS SELECT i AS id FROM generate_series(1, 9000) i",
+          "CREATE INDEX ON tight (id)",
+          "CREATE INDEX ON tight (id)",
+          "CREATE TABLE bare AS SELECT 1 AS id",
+          "DELETE FROM tight WHERE id % 50 = 0");
+      String csv =
+          compare("bare", "tight", "--format=csv")
+              .env("PGOPTIONS", "-c maintenance_work_mem=64kB -c min_parallel_index_scan_size=0")
+              .succeed();
+      assertTrue(csv.startsWith("table_name,index_name,access_method,store,"), csv);
+      assertContains(
+          csv,
+          "dead_blocks,estimated_vacuum_speedup,estimated_vacuum_speedup_with_workers,stock_one_pass_mb,verdict,held_back_rows,");
+      List<Map<String, String>> rows = Jar.rows(csv);
+      assertEquals("leave it to stock", rows.getFirst().get("advice"));
+      assertEquals("40", rows.getLast().get("stock_index_passes"));
+      assertEquals("memory", rows.getLast().get("limited_by"));
+      String[] advice = rows.getLast().get("advice").split("; ", -1);
+      assertEquals(
+          List.of("SET maintenance_work_mem = '2MB'", "VACUUM public.tight;"), List.of(advice));
+      session.run("SET min_parallel_index_scan_size = 0", advice[0], "VACUUM VERBOSE tight");
+      assertContains(session.takeNotices().toString(), "index scans: 1\n");
+      session.run("DROP TABLE tight, bare");
+    }
   }
 
   @Test
@@ -223,6 +284,7 @@ class CompareCommandTest {
     assertFailsInOneLine(compare("orders; DROP TABLE orders"), "no table orders; DROP");
     assertFailsInOneLine(compare("orders_id"), "--index");
     assertFailsInOneLine(compare("orders", "--stores=rdx"), "unknown store", "radix");
+    assertFailsInOneLine(compare("orders", "--wal-speed=0"), "--wal-speed");
   }
 
   @Test

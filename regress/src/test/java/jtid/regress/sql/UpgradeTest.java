@@ -63,6 +63,7 @@ class UpgradeTest {
       useEverything(session);
       assertEquals(fresh, session.column(OBJECTS));
       assertTrue(session.column(granted).containsAll(released));
+      assertTrue(session.column(granted).toString().contains("plan_vacuum"));
       assertTrue(
           session.is("SELECT has_table_privilege('pg_monitor', 'jtid.last_vacuum', 'SELECT')"));
     }

@@ -2,13 +2,15 @@ package jtid.cli.bench.run;
 
 import java.util.Locale;
 
-/** What {@code bench} can measure: three ways to look up a pattern, and two to run a table. */
+/** What {@code bench} can measure: three ways to look up a pattern, and three to run a table. */
 public enum Part {
   ORDERED("in order"),
   SHUFFLED("shuffled"),
   SORTED("sorted batches"),
   SCAN("index scan"),
-  VACUUM("vacuum");
+  VACUUM("vacuum"),
+  /** The vacuums, with auto among them, held against what compare estimates. */
+  ESTIMATE("estimate");
 
   public final String words;
 
@@ -17,7 +19,7 @@ public enum Part {
   }
 
   public boolean isLookup() {
-    return this != SCAN && this != VACUUM;
+    return this == ORDERED || this == SHUFFLED || this == SORTED;
   }
 
   public String key() {

@@ -3,6 +3,7 @@ package jtid.cli.bench.vacuum;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import jtid.cli.bench.run.Part;
 import jtid.cli.bench.run.Plan;
 import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.measure.Stores;
@@ -28,7 +29,7 @@ public record Contestant(String name) {
     } else if (kind == TableWorkload.Kind.AUTOVACUUM) {
       stores.named(plan.stores()).forEach(name -> chosen.add(new Contestant(name)));
       chosen.add(AUTO);
-    } else {
+    } else if (plan.parts().contains(Part.VACUUM)) {
       if (kind == TableWorkload.Kind.PRODUCTION) {
         chosen.add(TUNED_STOCK);
       }
@@ -38,6 +39,9 @@ public record Contestant(String name) {
       if (kind != TableWorkload.Kind.STANDARD) {
         chosen.add(AUTO);
       }
+    }
+    if (plan.parts().contains(Part.ESTIMATE)) {
+      chosen.add(AUTO);
     }
     return chosen.stream().distinct().toList();
   }
