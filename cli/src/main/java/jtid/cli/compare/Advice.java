@@ -107,14 +107,13 @@ record Advice(List<String> lines, List<String> statements) {
   }
 
   private static String gain(Estimate estimate) {
+    double alone = estimate.with(Change.NO_WORKERS).ratio(HeapPlan.AUTO);
     return "about "
         + estimate.speedupCell()
-        + (estimate.workers() == 0
+        + (alone >= estimate.ratio(HeapPlan.AUTO) * (1 - WORTH_NAMING)
             ? "."
             : ". That needs idle CPUs for %s; without workers it is %s."
-                .formatted(
-                    Units.count(estimate.workers(), "worker", "workers"),
-                    roughly(estimate.with(Change.NO_WORKERS).ratio(HeapPlan.AUTO))));
+                .formatted(Units.count(estimate.workers(), "worker", "workers"), roughly(alone)));
   }
 
   private static String whyNotJtid(Estimate estimate) {

@@ -69,6 +69,10 @@ class EstimateTest {
     return Advice.of(estimate, "t", false).inOneLine();
   }
 
+  private static String firstLine(Estimate estimate) {
+    return Advice.of(estimate, "t", false).lines().getFirst();
+  }
+
   @Test
   void slowLookupsRepayTheJvmAndFastOnesDoNot() {
     Estimate slow = estimate("", heap("", "", 2000));
@@ -99,6 +103,8 @@ class EstimateTest {
   @Test
   void workersGainOnlyWithCpus() {
     String table = "store=builtin workers=2 tuples=1e8 ";
+    assertTrue(firstLine(estimate("", heap(table, "", 100))).contains("idle CPUs for 2 workers"));
+    assertFalse(firstLine(estimate("", heap("workers=2", "", 20000))).contains("workers"));
     assertEquals("needs workers", estimate("", heap(table, "", 100)).verdict());
     assertEquals("about even", estimate("", heap(table + "cpus=1", "", 100)).verdict());
   }
