@@ -40,6 +40,12 @@ final class Fixture {
     return EXTENSIONS.then(statements);
   }
 
+  /** A scan prunes each page with less free space than the fill factor asks for. */
+  static String prune(int usualFillFactor) {
+    return "ALTER TABLE t SET (fillfactor = 10); SELECT count(t.*) FROM t; ALTER TABLE t SET (fillfactor = %d)"
+        .formatted(usualFillFactor);
+  }
+
   Fixture then(String... more) {
     return new Fixture(this, more);
   }

@@ -19,7 +19,7 @@ class NoIndexPassTest {
   /** The first pages have LP_DEAD items and nothing left to prune; the last are wholly deleted. */
   private static final Fixture WITHOUT_INDEXES =
       Fixture.ORDINARY.then(
-          "SELECT jtid.prepare('t_pkey'::regclass)",
+          Fixture.prune(100),
           DROP_INDEXES,
           "SELECT count(note) FROM t",
           "DELETE FROM t WHERE ctid > '(60,0)' AND (id % 3 = 0 OR id > 5000)");

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Pages that need no pruning or freezing, which jtid recognizes by their hint bits. */
 class UnchangedPagesTest {
   /** Prunes, and sets no bit in the visibility map. */
-  private static final String PRUNE = "SELECT jtid.prepare('t_pkey'::regclass)";
+  private static final String PRUNE = Fixture.prune(90);
 
   private static final String RECOGNIZED = "(\\d+) pages needed no pruning";
   private static final String READ_ALL = "SELECT count(pad) FROM t";
