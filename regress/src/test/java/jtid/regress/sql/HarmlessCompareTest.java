@@ -159,8 +159,7 @@ class HarmlessCompareTest {
   @Test
   void theLimitCoversAllCallsOfAStatement() {
     analyst.run("SET jtid.snapshot_hold_limit = 300");
-    analyst.fails(
-        "53400", "SELECT jtid.prepare('t_pkey'), pg_sleep(0.1) FROM generate_series(1, 9)");
+    analyst.fails("53400", "SELECT jtid.prepare('t_pkey'), pg_sleep(0.1) FROM pg_class LIMIT 9");
   }
 
   @Test

@@ -31,7 +31,7 @@ class DeletedPagesTest {
           // Pruned first, to leave dead items and redirects among the rows.
           "DELETE FROM t WHERE id / 100 = 3 AND id % 5 = 0",
           "UPDATE t SET pad = 'HOT' WHERE id / 100 = 4 AND id % 10 = 0",
-          Fixture.prune(80),
+          Fixture.prune(100),
           "DELETE FROM t WHERE id < 500",
           "UPDATE t SET pad = 'HOT' WHERE id / 100 = 5 AND id % 20 = 0",
           "DELETE FROM t WHERE id / 100 = 5",
