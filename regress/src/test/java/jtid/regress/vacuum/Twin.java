@@ -56,6 +56,21 @@ final class Twin implements AutoCloseable {
                                 FROM bt_page_items(page)) END
       """;
 
+  /**
+   * An HNSW page's elements (type 1), which hold the TIDs, without their lists of neighbours. When
+   * pgvector mends those, it orders candidates at equal distance by their address in memory.
+   */
+  private static final String HNSW_ELEMENTS =
+      """
+      CASE WHEN block = 0 THEN %s ELSE (
+        SELECT md5(string_agg(substr(page, start + 1, bytes), '' ORDER BY at))
+        FROM generate_series(24, lower - 4, 4) at, LATERAL (
+          SELECT (get_byte(page, at) + 256 * get_byte(page, at + 1)) & 32767 AS start,
+            (get_byte(page, at + 2) + 256 * get_byte(page, at + 3)) >> 1 AS bytes) line_pointer
+        WHERE get_byte(page, start) = 1) END
+      """
+          .formatted(BYTES);
+
   private final String database;
   private final Session session;
   private final long firstOwnXid;
@@ -109,9 +124,14 @@ final class Twin implements AutoCloseable {
       int position = 0;
       for (Map<String, String> index : session.rows(INDEXES, heap)) {
         String name = "index " + ++position + " (" + index.get("amname") + ") of " + label;
-        boolean entries = !byteForByte && index.get("amname").equals("btree");
+        String contents =
+            switch (index.get("amname")) {
+              case "btree" -> byteForByte ? BYTES : BTREE_ENTRIES;
+              case "hnsw" -> HNSW_ELEMENTS;
+              default -> BYTES;
+            };
         facts.put(name + " in pg_class", catalog(index.get("index")));
-        facts.put(name + " pages", pages(index.get("index"), entries ? BTREE_ENTRIES : BYTES));
+        facts.put(name + " pages", pages(index.get("index"), contents));
       }
     }
     session.takeNotices();
