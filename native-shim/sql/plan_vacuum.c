@@ -89,6 +89,7 @@ plan_store_and_workers(VacuumPlan *plan, JtidTableReader *reader)
     Relation table = reader->table;
     JtidVacuumRequest request = {.table = table, .strategy = reader->ring};
     JtidVacuum vacuum = {.leader.indexes = reader->indexes,
+                         .store_is_automatic = true,
                          .report = palloc0_object(JtidVacuumReport),
                          .worker_limit = jtid_worker_limit(table, &plan->params, 0)};
     BufferAccessStrategy ring =

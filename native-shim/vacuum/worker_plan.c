@@ -8,6 +8,7 @@
 #include "common/settings.h"
 #include "index/btree_pass.h"
 #include "index/bulk_delete.h"
+#include "vacuum/table_sample.h"
 #include "vacuum/worker_plan.h"
 
 /* With jtid.parallel_btree = auto, each process needs this much of an index to repay its start. */
@@ -39,7 +40,12 @@ jtid_worker_limit(Relation table, const VacuumParams *params, int indexes_to_vac
 int
 jtid_heap_workers(const JtidVacuum *vacuum, BlockNumber pages)
 {
-    return Min((BlockNumber) vacuum->worker_limit, pages / Max(min_parallel_table_scan_size, 1));
+    BlockNumber workers = pages / Max(min_parallel_table_scan_size, 1);
+
+    /* "auto" must not lose, and at the default size a launch costs more than the worker saves. */
+    if (vacuum->store_is_automatic)
+        workers /= 4;
+    return Min((BlockNumber) vacuum->worker_limit, workers);
 }
 
 /* Does the phase have enough to do in this index for it to count, as in vacuumparallel.c? */
@@ -59,15 +65,18 @@ could_use_a_worker(Relation index, JtidPhase phase, bool after_bulk_delete)
  * Sharing pays where one index would keep the other processes waiting, and a core is free. It
  * doesn't under a cost delay, where the pages touched decide the time. Nor does it for a logged
  * index in shared buffers, whose pass runs as fast as the WAL writer takes its page images. One
- * that must be read and written back has enough other work.
+ * that must be read and written back has enough other work. An index in the heap's order is not
+ * shared either: one process reads it at the speed of memory, and radix answers it from block
+ * bitmaps, which the shared pass doesn't use.
  */
 static bool
-is_worth_sharing(Relation index, double pages_of_all_indexes)
+is_worth_sharing(const JtidVacuum *vacuum, Relation index, double pages_of_all_indexes)
 {
     BlockNumber pages = RelationGetNumberOfBlocks(index);
 
     return !VacuumCostActive && (!RelationNeedsWAL(index) || pages > (BlockNumber) NBuffers / 2) &&
-           pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6;
+           pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6 &&
+           !jtid_btree_follows_heap(index, vacuum->leader.strategy);
 }
 
 static JtidIndexRole
@@ -83,7 +92,7 @@ role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_
         !RelationUsesLocalBuffers(index) &&
         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON ||
          (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_AUTO && vacuum->worker_limit > 0 &&
-          is_worth_sharing(index, pages_of_all_indexes))))
+          is_worth_sharing(vacuum, index, pages_of_all_indexes))))
         return JTID_INDEX_SHARED_BTREE;
     return JTID_INDEX_FOR_ONE_PROCESS;
 }

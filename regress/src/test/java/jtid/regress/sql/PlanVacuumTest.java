@@ -116,7 +116,7 @@ class PlanVacuumTest {
 
   @Test
   void workersGoByThePagesToScan() {
-    try (Session session = withTable(400, "SET min_parallel_table_scan_size = 100")) {
+    try (Session session = withTable(400, "SET min_parallel_table_scan_size = 25")) {
       assertEquals("2", session.rows(PLAN).getFirst().get("workers"));
       session.run("VACUUM t", "DELETE FROM t WHERE id <= 30");
       List<Map<String, String>> plan = session.rows(PLAN);

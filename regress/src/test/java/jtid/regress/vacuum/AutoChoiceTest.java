@@ -96,6 +96,16 @@ class AutoChoiceTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"builtin, 2", "auto, 0"})
+  void launchesNoHeapWorkerForASmallTable(String store, int workers) {
+    try (Twin twin = new Twin(LOADED)) {
+      Session session = twin.session();
+      session.run("VACUUM (JTID " + store + ", INDEX_CLEANUP off, PROCESS_TOAST off) t");
+      assertEquals(workers, session.number("SELECT workers FROM jtid.last_vacuum"));
+    }
+  }
+
   @Test
   void theSettingTakesItTooWhateverTheMinimumSize() {
     try (Twin twin = new Twin(CHURNED)) {

@@ -30,7 +30,7 @@ class SharedBtreeTest {
   private static final Fixture ONE_LARGE_INDEX =
       Fixture.of(
           "CREATE UNLOGGED TABLE t AS SELECT generate_series(1, 330000) id",
-          "CREATE INDEX ON t (id) WITH (fillfactor = 10)",
+          "CREATE INDEX by_key ON t (hashint4(id)) WITH (fillfactor = 10)",
           "DELETE FROM t WHERE id % 100 = 0");
 
   @ParameterizedTest(name = "{0} with {1} workers; deleted: {2}")
@@ -126,6 +126,16 @@ class SharedBtreeTest {
               "VACUUM (JTID, VERBOSE) t");
       assertEquals(shared, twins.verbose(IN_RANGES));
       assertEquals(shared, twins.verbose("(\\d+) for indexes"));
+    }
+  }
+
+  @Test
+  void autoLeavesAnIndexInTheHeapsOrderToOneProcess() {
+    Fixture ordered =
+        ONE_LARGE_INDEX.then("DROP INDEX by_key", "CREATE INDEX ON t (id) WITH (fillfactor = 10)");
+    try (Twins twins = new Twins(ordered)) {
+      twins.jtid().run("VACUUM (JTID, VERBOSE) t");
+      assertEquals(0, twins.verbose(IN_RANGES));
     }
   }
 
