@@ -3,37 +3,21 @@
 #include "access/parallel.h"
 #include "catalog/pg_am_d.h"
 #include "miscadmin.h"
-#include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
 
 #include "common/fault.h"
-#include "common/prefetch.h"
 #include "common/settings.h"
 #include "index/index_lookup.h"
+#include "index/next_page.h"
 #include "jvm/jvm.h"
-#include "parallel/cost_delay.h"
 #include "parallel/upkeep.h"
 
 /* No packed TID equals this, so the fast path needs no check for the end of the batch. */
 #define END_MARK PG_UINT64_MAX
 
-/* About the TIDs of one index page. */
-#define LOOKUPS_PER_UPKEEP 256
-
 /* The scan of a smaller index is over before a new JVM has compiled anything. */
 #define PAGES_TO_OUTLAST_WARM_UP 4096
-
-/* The page of shared buffers that the pointer points into, or NULL. */
-static Page
-shared_page_of(const void *pointer)
-{
-    Size distance = (uintptr_t) pointer - (uintptr_t) BufferBlocks;
-
-    if (distance >= (Size) NBuffers * BLCKSZ)
-        return NULL;
-    return (Page) (BufferBlocks + distance / BLCKSZ * BLCKSZ);
-}
 
 /* For radix this compares Java's answer with that of radix_probe.c, and so their two layouts. */
 static inline bool
@@ -56,51 +40,6 @@ forget_page(JtidIndexLookup *lookup)
     lookup->batch->tids[0] = END_MARK;
 }
 
-/*
- * Finds the following block in shared buffers, as scans mostly go in block order. It is only
- * prefetched, so it needs no pin. The current page is pinned, so its tag can be read without a
- * lock.
- */
-static const char *
-find_next_page(Page current)
-{
-    BufferTag tag = GetBufferDescriptor((current - BufferBlocks) / BLCKSZ)->tag;
-    uint32 hash;
-    int found;
-
-    tag.blockNum++;
-    hash = BufTableHashCode(&tag);
-    LWLockAcquire(BufMappingPartitionLock(hash), LW_SHARED);
-    found = BufTableLookup(&tag, hash);
-    LWLockRelease(BufMappingPartitionLock(hash));
-    return found < 0 ? current : BufferBlocks + (Size) found * BLCKSZ;
-}
-
-/* Prefetches the header and line pointers; the callback prefetches the tuples. */
-static void
-prefetch_next_page(JtidIndexLookup *lookup, Page page)
-{
-    const char *next_page = find_next_page(page);
-    int line_pointers_end = Min(((PageHeader) page)->pd_lower, BLCKSZ);
-
-    lookup->to_next_page = next_page - page;
-    jtid_prefetch(next_page + BLCKSZ - 1);
-    for (int at = 0; at < line_pointers_end; at += JTID_CACHE_LINE)
-        jtid_prefetch(next_page + at);
-}
-
-static int
-look_up_singly(JtidStore *store, const uint64 *packed_tids, int count, uint8 *dead)
-{
-    IndexBulkDeleteCallback contains = store->kind->methods->contains;
-    int dead_count = 0;
-
-    for (int i = 0; i < count; i++)
-        dead_count += dead[i] =
-            contains((ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, store);
-    return dead_count;
-}
-
 /* Fills in the batch's results, and returns how many are dead. */
 static int
 look_up_batch(JtidIndexLookup *lookup, int count)
@@ -111,7 +50,7 @@ look_up_batch(JtidIndexLookup *lookup, int count)
     if (lookup->probes_in_c)
     {
         lookup->pages_before_jit++;
-        return look_up_singly(store, lookup->batch->tids, count, lookup->batch->results);
+        return jtid_single_lookup_many(&lookup->single, lookup->batch->tids, count, lookup->batch->results);
     }
     lookup->batches++;
     return store->kind->methods->lookup(store, count);
@@ -120,7 +59,7 @@ look_up_batch(JtidIndexLookup *lookup, int count)
 static pg_noinline bool
 answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
 {
-    Page page = shared_page_of(tid);
+    Page page = jtid_shared_page_of(tid);
     JtidTidBatch *batch = lookup->batch;
     uint64 wanted = jtid_pack_tid(tid);
     int position = 0;
@@ -132,7 +71,7 @@ answer_from_new_page(JtidIndexLookup *lookup, ItemPointer tid)
     if (page == NULL)
         return jtid_store_contains(lookup->store, tid);
     jtid_upkeep();
-    prefetch_next_page(lookup, page);
+    lookup->to_next_page = jtid_prefetch_next_page(page);
     if (lookup->may_span && !lookup->probes_in_c &&
         jtid_span_load(&lookup->span, lookup->store, page))
         return jtid_span_answer(&lookup->span, lookup->store, batch->bitmaps, tid);
@@ -171,26 +110,8 @@ batched_callback(ItemPointer tid, void *state)
     JtidIndexLookup *lookup = state;
 
     JTID_FAULT_POINT("index-tid");
-    /* The next page is laid out much like this one, so this prefetches its tuples one by one. */
-    jtid_prefetch((const void *) ((uintptr_t) tid + lookup->to_next_page));
+    jtid_prefetch_on_next_page(tid, lookup->to_next_page);
     return checked(lookup->store, tid, answer_from_page(lookup, tid));
-}
-
-static pg_noinline bool
-look_up_after_upkeep(ItemPointer tid, JtidStore *store)
-{
-    jtid_upkeep();
-    return jtid_store_contains(store, tid);
-}
-
-static bool
-callback_with_upkeep(ItemPointer tid, void *state)
-{
-    JtidIndexLookup *lookup = state;
-
-    if (unlikely(lookup->single_lookups++ % LOOKUPS_PER_UPKEEP == 0))
-        return look_up_after_upkeep(tid, lookup->store);
-    return jtid_store_contains(lookup->store, tid);
 }
 
 /* A worker would start a JVM, and wait for its JIT, for this index alone. */
@@ -240,33 +161,34 @@ void
 jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store, Relation index)
 {
     jtid_index_lookup_begin(lookup, store, index);
+    lookup->single = (JtidSingleLookup){.store = store, .filter = store->options.block_filter};
     if (lookup->decode != NULL)
         lookup->probes_in_c = store->kind->methods->warm_up != NULL && !IsParallelWorker() &&
                               RelationGetNumberOfBlocks(index) >= PAGES_TO_OUTLAST_WARM_UP &&
                               store->kind->methods->warm_up(store);
-    else if (RelationNeedsWAL(index) || jtid_cost_is_shared())
+    else
     {
-        lookup->callback = callback_with_upkeep;
-        lookup->state = lookup;
+        lookup->callback =
+            jtid_is_read_by_page(index) ? jtid_single_lookup_on_page : jtid_single_lookup_anywhere;
+        lookup->state = &lookup->single;
     }
 }
 
 int
 jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
 {
-    JtidStore *store = lookup->store;
     int dead_count;
 
     Assert(count <= JTID_BATCH_CAPACITY);
     if (lookup->decode == NULL)
-        return look_up_singly(store, packed_tids, count, dead);
+        return jtid_single_lookup_many(&lookup->single, packed_tids, count, dead);
     memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
     dead_count = look_up_batch(lookup, count);
     memcpy(dead, lookup->batch->results, count);
     forget_page(lookup);
 #ifdef USE_ASSERT_CHECKING
     for (int i = 0; i < count; i++)
-        checked(store, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, dead[i] != 0);
+        checked(lookup->store, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, dead[i] != 0);
 #endif
     return dead_count;
 }
@@ -279,6 +201,11 @@ jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index)
                 errmsg_internal("jtid answered " INT64_FORMAT
                                 " pages from C while the JIT compiled",
                                 lookup->pages_before_jit),
+                errhidecontext(true));
+    if (lookup->single.store_lookups > 0)
+        ereport(DEBUG1,
+                errmsg_internal("the block filter left " INT64_FORMAT " single lookups to the store",
+                                lookup->single.store_lookups),
                 errhidecontext(true));
     ereport(DEBUG1,
             errmsg_internal("jtid answered index \"%s\" by %s: " INT64_FORMAT

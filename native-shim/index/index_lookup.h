@@ -18,6 +18,7 @@
 #include "utils/relcache.h"
 
 #include "index/page_tids.h"
+#include "index/single_lookup.h"
 #include "index/span.h"
 #include "store/store.h"
 
@@ -41,7 +42,8 @@ typedef struct JtidIndexLookup
     JtidSpan span;
 
     ptrdiff_t to_next_page; /* only for prefetching */
-    uint32 single_lookups;  /* only to time the upkeep */
+
+    JtidSingleLookup single; /* only in a real vacuum */
 } JtidIndexLookup;
 
 /* Can its TIDs be listed a page at a time? */
@@ -51,7 +53,8 @@ extern bool jtid_is_read_by_page(Relation index);
 extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, Relation index);
 
 /*
- * The same for a real vacuum. Every callback then calls jtid_upkeep about once a page. And until
+ * The same for a real vacuum. Every callback then calls jtid_upkeep about once a page, and single
+ * lookups go through single_lookup.c. And until
  * the JIT has compiled the Java lookups, radix_probe.c answers instead: it is slower than compiled
  * Java, but much faster than the interpreter.
  */

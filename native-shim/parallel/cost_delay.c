@@ -69,12 +69,6 @@ jtid_cost_leave(void)
     VacuumUpdateCosts();
 }
 
-bool
-jtid_cost_is_shared(void)
-{
-    return shared != NULL;
-}
-
 void
 jtid_cost_begin_idle(void)
 {

@@ -41,8 +41,6 @@ extern void jtid_cost_join(JtidSharedCost *cost);
 /* Returns to the process's own settings. It must run after an error too, as "cost" goes away. */
 extern void jtid_cost_leave(void);
 
-extern bool jtid_cost_is_shared(void);
-
 /* A process that waits for the others leaves its share to them. */
 extern void jtid_cost_begin_idle(void);
 extern void jtid_cost_end_idle(void);

@@ -27,6 +27,7 @@
 #include "access/htup_details.h"
 #include "utils/dsa.h"
 
+#include "store/block_filter.h"
 #include "store/records.h"
 
 #define JTID_BATCH_CAPACITY 65536
@@ -84,6 +85,7 @@ typedef struct JtidStoreOptions
     Size address_bytes; /* stops a runaway Java store: the most for any one region */
     bool may_spill;     /* may move what exceeds work_bytes to a temporary file */
     bool for_workers;   /* it is going to be shared */
+    JtidBlockFilter *block_filter; /* optional: gets every block that is loaded */
 } JtidStoreOptions;
 
 /* Where another process finds a sealed store. */

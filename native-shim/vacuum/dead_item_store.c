@@ -32,6 +32,7 @@ create_store(JtidVacuum *vacuum)
     Size if_it_spills = (Size) vacuum->pages * 2 * sizeof(JtidJobPage);
     Size if_it_fills = Min(4 * options->work_bytes, (Size) vacuum->pages * BLCKSZ);
 
+    jtid_block_filter_reset(options->block_filter, vacuum->pages);
     options->may_spill = true;
     options->address_bytes = Max(if_it_spills, if_it_fills) + 64 * 1024 * 1024;
     return jtid_store_create(vacuum->store_kind, options);

@@ -55,7 +55,10 @@ enter_index(JtidParticipant *self, int position)
 
     self->current_index = self->indexes[position];
     if (shared->phase == JTID_PHASE_INDEX_VACUUM && self->store == NULL)
+    {
         self->store = jtid_store_attach(jtid_find_store_kind(shared->store.kind), &shared->store);
+        self->store->options.block_filter = jtid_shared_part(shared, shared->block_filter);
+    }
     return (IndexVacuumInfo){.index = self->current_index,
                              .heaprel = self->heap.table,
                              .estimated_count = shared->heap_tuples_estimated,

@@ -58,6 +58,7 @@ typedef struct JtidSharedVacuum
     Size heap_vacuum_queue;
     Size btree_queue;
     Size eager_scan;
+    Size block_filter;
 
     JtidStoreHandle store;
     double heap_tuples; /* for IndexVacuumInfo, like the next */
