@@ -50,7 +50,8 @@ look_up_batch(JtidIndexLookup *lookup, int count)
     if (lookup->probes_in_c)
     {
         lookup->pages_before_jit++;
-        return jtid_single_lookup_many(&lookup->single, lookup->batch->tids, count, lookup->batch->results);
+        return jtid_single_lookup_many(&lookup->single, lookup->batch->tids, count,
+                                       lookup->batch->results);
     }
     lookup->batches++;
     return store->kind->methods->lookup(store, count);
@@ -204,7 +205,8 @@ jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index)
                 errhidecontext(true));
     if (lookup->single.store_lookups > 0)
         ereport(DEBUG1,
-                errmsg_internal("the block filter left " INT64_FORMAT " single lookups to the store",
+                errmsg_internal("the block filter left " INT64_FORMAT
+                                " single lookups to the store",
                                 lookup->single.store_lookups),
                 errhidecontext(true));
     ereport(DEBUG1,

@@ -54,9 +54,8 @@ extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, R
 
 /*
  * The same for a real vacuum. Every callback then calls jtid_upkeep about once a page, and single
- * lookups go through single_lookup.c. And until
- * the JIT has compiled the Java lookups, radix_probe.c answers instead: it is slower than compiled
- * Java, but much faster than the interpreter.
+ * lookups go through single_lookup.c. Until the JIT has compiled the Java lookups, radix_probe.c
+ * answers instead: it is slower than compiled Java, but much faster than the interpreter.
  */
 extern void jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store,
                                            Relation index);

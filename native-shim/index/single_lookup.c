@@ -61,6 +61,7 @@ jtid_single_lookup_many(JtidSingleLookup *lookup, const uint64 *packed_tids, int
     int dead_count = 0;
 
     for (int i = 0; i < count; i++)
-        dead_count += dead[i] = is_dead(lookup, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])});
+        dead_count += dead[i] =
+            is_dead(lookup, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])});
     return dead_count;
 }

@@ -11,7 +11,12 @@
 
 #include "storage/block.h"
 
+/* The tests' tables are small, and must have blocks that share a bit too. */
+#ifdef JTID_FAULTS
+#define JTID_BLOCK_FILTER_BITS 256
+#else
 #define JTID_BLOCK_FILTER_BITS 131072
+#endif
 
 typedef struct JtidBlockFilter
 {
