@@ -12,6 +12,18 @@ public record BuiltTables(Throwaway server, TableWorkload workload, List<Table> 
   public static final String COPY = "jtid_copy";
   private static final long MEGABYTE = 1 << 20;
 
+  /**
+   * Reads so many bytes of the WAL segments that will be reused next. Overwriting one that has left
+   * the kernel's cache takes new memory, which on a virtual machine can triple a vacuum's time.
+   */
+  private static final String PREWARM_WAL =
+      """
+      SELECT sum(length(pg_read_binary_file('pg_wal/' || name)))
+      FROM (SELECT name, sum(size) OVER (ORDER BY name) - size AS earlier FROM pg_ls_waldir()
+            WHERE name >= pg_walfile_name(pg_current_wal_insert_lsn()) AND name ~ '^[0-9A-F]{24}$') next
+      WHERE earlier <= ?::bigint
+      """;
+
   /** Of the tables with their indexes and TOAST. */
   public long bytes() {
     return tables.stream().mapToLong(Table::bytes).sum();
@@ -63,6 +75,9 @@ public record BuiltTables(Throwaway server, TableWorkload workload, List<Table> 
         session.set("default_statistics_target", "2");
         session.execute("ANALYZE " + String.join(", ", leaves()));
         session.execute("CHECKPOINT");
+      }
+      if (workload.isDurable()) {
+        session.rows(PREWARM_WAL, bytes());
       }
       if (!workload.is(TableWorkload.Trait.COLD)) {
         session.rows(Table.RELATIONS + "SELECT sum(pg_prewarm(oid)) FROM relations", leaves());
