@@ -6,8 +6,11 @@
 #include "parallel/cost_delay.h"
 #include "parallel/upkeep.h"
 
-/* The default of wal_writer_flush_after, and a quarter of the default wal_buffers. */
-#define WAL_WRITER_STEP (1024 * 1024)
+/*
+ * The server wakes the WAL writer only once wal_writer_flush_after is waiting, 1 MB by default.
+ * With steps of that size up to twice as much would gather, which fills a small wal_buffers.
+ */
+#define WAL_WRITER_STEP (256 * 1024)
 
 /*
  * A vacuum fills the WAL buffers long before wal_writer_delay has passed, and then has to write

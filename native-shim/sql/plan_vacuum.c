@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include <sched.h>
-
 #include "access/amapi.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -88,7 +86,8 @@ plan_store_and_workers(VacuumPlan *plan, JtidTableReader *reader)
 {
     Relation table = reader->table;
     JtidVacuumRequest request = {.table = table, .strategy = reader->ring};
-    JtidVacuum vacuum = {.leader.indexes = reader->indexes,
+    JtidVacuum vacuum = {.params = &plan->params,
+                         .leader.indexes = reader->indexes,
                          .store_is_automatic = true,
                          .report = palloc0_object(JtidVacuumReport),
                          .worker_limit = jtid_worker_limit(table, &plan->params, 0)};
@@ -164,15 +163,6 @@ collect_dead_tids(VacuumPlan *plan, JtidTableReader *reader)
     return workload;
 }
 
-static int
-usable_cpus(void)
-{
-    cpu_set_t cpus;
-
-    /* This fails only where there are more CPUs than the set can hold. */
-    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
-}
-
 static Datum
 count_datum(double count)
 {
@@ -215,7 +205,7 @@ add_table_row(const VacuumPlan *plan, const JtidPageSurvey *survey, const JtidSt
             count_datum(survey->wal_bytes_saved),
             jtid_measured_datum(plan->read_ms),
             Int32GetDatum(plan->ring_pages),
-            Int32GetDatum(usable_cpus()),
+            Int32GetDatum(jtid_usable_cpus()),
         },
         NULL);
 }

@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include <sched.h>
+
 #include "access/amapi.h"
 #include "miscadmin.h"
 #include "optimizer/paths.h"
@@ -13,6 +15,15 @@
 
 /* With jtid.parallel_btree = auto, each process needs this much of an index to repay its start. */
 #define SHARED_BTREE_PAGES_PER_WORKER (32 * 1024 * 1024 / BLCKSZ)
+
+int
+jtid_usable_cpus(void)
+{
+    cpu_set_t cpus;
+
+    /* This fails only where there are more CPUs than the set can hold. */
+    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
+}
 
 int
 jtid_worker_limit(Relation table, const VacuumParams *params, int indexes_to_vacuum)
@@ -45,6 +56,9 @@ jtid_heap_workers(const JtidVacuum *vacuum, BlockNumber pages)
     /* "auto" must not lose, and at the default size a launch costs more than the worker saves. */
     if (vacuum->store_is_automatic)
         workers /= 4;
+    /* These phases keep a CPU busy, so further processes only delay the WAL writer. */
+    if (vacuum->store_is_automatic && vacuum->params->nworkers == 0)
+        workers = Min(workers, (BlockNumber) jtid_usable_cpus() - 1);
     return Min((BlockNumber) vacuum->worker_limit, workers);
 }
 

@@ -4,6 +4,9 @@
 
 #include "vacuum/state.h"
 
+/* The CPUs that this process may run on. */
+extern int jtid_usable_cpus(void);
+
 /* The most workers that the statement and the settings allow. */
 extern int jtid_worker_limit(Relation table, const VacuumParams *params, int indexes_to_vacuum);
 

@@ -117,7 +117,8 @@ class PlanVacuumTest {
   @Test
   void workersGoByThePagesToScan() {
     try (Session session = withTable(400, "SET min_parallel_table_scan_size = 25")) {
-      assertEquals("2", session.rows(PLAN).getFirst().get("workers"));
+      Map<String, String> whole = session.rows(PLAN).getFirst();
+      assertEquals("" + Math.min(2, Long.parseLong(whole.get("cpus")) - 1), whole.get("workers"));
       session.run("VACUUM t", "DELETE FROM t WHERE id <= 30");
       List<Map<String, String>> plan = session.rows(PLAN);
       assertEquals(

@@ -106,6 +106,21 @@ class AutoChoiceTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"VERBOSE, true", "PARALLEL 3, false"})
+  void usesNoMoreHeapProcessesThanCpusUnlessAsked(String option, boolean limited) {
+    try (Twin twin = new Twin(LOADED)) {
+      Session session = twin.session();
+      session.run(
+          "SET max_parallel_maintenance_workers = 3",
+          "SET min_parallel_table_scan_size = 0",
+          "VACUUM (JTID auto, INDEX_CLEANUP off, PROCESS_TOAST off, " + option + ") t");
+      long workers = session.number("SELECT workers FROM jtid.last_vacuum");
+      long cpus = session.number("SELECT max(cpus) FROM jtid.plan_vacuum('t', true, false)");
+      assertEquals(limited ? Math.min(3, cpus - 1) : 3, workers);
+    }
+  }
+
   @Test
   void theSettingTakesItTooWhateverTheMinimumSize() {
     try (Twin twin = new Twin(CHURNED)) {
