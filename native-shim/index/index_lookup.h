@@ -60,7 +60,9 @@ extern void jtid_index_lookup_begin(JtidIndexLookup *lookup, JtidStore *store, R
 extern void jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store,
                                            Relation index);
 
-/* For a caller that lists a page itself. Sets a byte of "dead" for each TID, and counts the dead.
+/*
+ * For a vacuum that lists a page itself, after jtid_index_lookup_begin_vacuum. Sets a byte of
+ * "dead" for each TID, and counts the dead.
  */
 extern int jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count,
                                   uint8 *dead);

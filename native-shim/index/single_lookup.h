@@ -22,7 +22,8 @@ typedef struct JtidSingleLookup
 
 /*
  * Callbacks for ambulkdelete, whose state is a JtidSingleLookup. Both call jtid_upkeep about once a
- * page. The first is faster if the TIDs lie in shared buffers.
+ * page. The first is only for an index whose TIDs lie in shared buffers, as it tells pages apart by
+ * their addresses.
  */
 extern bool jtid_single_lookup_on_page(ItemPointer tid, void *state);
 extern bool jtid_single_lookup_anywhere(ItemPointer tid, void *state);

@@ -27,7 +27,7 @@ wake_wal_writer(void)
         return;
     announced = XactLastRecEnd;
     XLogSetAsyncXactLSN(announced);
-    elog(DEBUG2, "jtid woke the WAL writer");
+    elog(DEBUG2, "jtid left its WAL to the WAL writer");
 }
 
 void

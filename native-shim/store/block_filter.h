@@ -33,7 +33,7 @@ jtid_block_filter_reset(JtidBlockFilter *filter, BlockNumber blocks)
         filter->shift++;
 }
 
-/* Blocks that the table has gained since the reset wrap round. */
+/* Blocks beyond the last bit wrap round, so any block number is safe. */
 static inline uint32
 jtid_block_filter_bit(const JtidBlockFilter *filter, BlockNumber block)
 {

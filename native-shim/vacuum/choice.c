@@ -163,6 +163,8 @@ choose_between_stores(Relation table, const VacuumParams *params, BufferAccessSt
     for (int i = 0; i < index_count; i++)
         gain_ms += entries_in(indexes[i]) *
                    gain_per_lookup_ns(indexes[i], strategy, dead.builtin_bytes) / 1e6;
+    /* The block filter answers for the other pages as fast as radix would. */
+    gain_ms *= Min(dead.pages / pages->all, 1);
     return (JtidChoice){gain_ms > radix_cost_ms(has_jvm) ? "radix" : "builtin",
                         psprintf("on %.0f index entries radix should save %.0f ms, and %s JVM "
                                  "costs %.0f ms",

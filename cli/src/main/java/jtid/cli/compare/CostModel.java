@@ -37,6 +37,9 @@ final class CostModel {
   private static final double CHANGED_INDEX_PAGE = 2 * US;
   private static final double DELETED_ENTRY = 15 * NS;
 
+  /** What the block filter saves on an entry whose heap page has no dead item. */
+  private static final double FILTERED_LOOKUP = 5 * NS;
+
   /** A page from the kernel's cache, and back to it. */
   private static final double READ = 3 * US;
 
@@ -166,8 +169,19 @@ final class CostModel {
     return index
         .scan(store)
         .or(() -> index.scan(Stores.BUILTIN))
-        .map(scan -> Math.max(0, scan.figure("scan_ms") - slept))
+        .map(s -> filtered(Math.max(0, s.figure("scan_ms") - slept), s.figure("index_tids")))
         .orElse(pages * UNMEASURED_INDEX_PAGE);
+  }
+
+  /** A vacuum with builtin asks the block filter first, which the measured scan didn't. */
+  private double filtered(double scanMs, double lookups) {
+    if (!store.equals(Stores.BUILTIN)) {
+      return scanMs;
+    }
+    double itemsPerPage =
+        (plan.figure("tuples") + plan.figure("dead_tids")) / Math.max(1, plan.figure("pages"));
+    double onCleanPages = Math.max(0, lookups - plan.figure("dead_pages") * itemsPerPage);
+    return Math.max(scanMs / 2, scanMs - onCleanPages * FILTERED_LOOKUP);
   }
 
   private double passes() {

@@ -51,7 +51,7 @@ class EstimateTest {
 
   /** A scan with radix takes a quarter of the time. */
   private static HeapPlan heap(String table, String index, double scanMs, String... withJvm) {
-    String scan = "matched=100000 index_passes=1";
+    String scan = "index_tids=1e6 matched=100000 index_passes=1";
     List<IndexScan> scans =
         List.of(
             new IndexScan(row(scan, "store=builtin scan_ms=" + scanMs)),
@@ -81,6 +81,15 @@ class EstimateTest {
         List.of("gain", "lookups", JTID), List.of(slow.verdict(), slow.limit(), advice(slow)));
     Estimate fast = estimate("", heap("", "", 100));
     assertEquals(List.of("loss", "leave it to stock"), List.of(fast.verdict(), advice(fast)));
+  }
+
+  @Test
+  void blockFilterSparesLookupsOnlyForPagesWithoutDeadItems() {
+    Estimate everyPage = estimate("", heap("", "", 100));
+    assertEquals(everyPage.cost("stock").indexMs(), everyPage.cost("builtin").indexMs());
+    Estimate fewPages = estimate("", heap("dead_pages=1000", "", 100));
+    // 890,000 entries point at other pages, and each saves 5 ns.
+    assertEquals(4.45, fewPages.cost("stock").indexMs() - fewPages.cost("builtin").indexMs(), 1e-6);
   }
 
   @Test

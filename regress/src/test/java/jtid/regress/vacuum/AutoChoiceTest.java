@@ -58,6 +58,15 @@ class AutoChoiceTest {
   }
 
   @Test
+  void needsNoJvmWhereTheBlockFilterAnswersMostLookups() {
+    try (Twin twin = new Twin(LOADED.then("DELETE FROM t WHERE id % 7 = 0 AND id < 19440"))) {
+      Session session =
+          twin.session().run("UPDATE pg_class SET reltuples = 6e7 WHERE relname = 'scattered'");
+      assertChoice(session, "builtin", "a new JVM costs");
+    }
+  }
+
+  @Test
   void needsNoJvmWhereNothingIsDead() {
     try (Twin twin = new Twin(LOADED)) {
       Session session =

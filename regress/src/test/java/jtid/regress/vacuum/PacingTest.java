@@ -127,7 +127,7 @@ class PacingTest {
   private static String wakings(Session session, String vacuum) {
     session.run("SET wal_consistency_checking = 'all'", "SET client_min_messages = debug2", vacuum);
     return session.takeNotices().stream()
-        .filter(n -> n.contains("woke the WAL writer"))
+        .filter(n -> n.contains("left its WAL to the WAL writer"))
         .toList()
         .toString();
   }
