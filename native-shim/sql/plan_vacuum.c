@@ -88,6 +88,7 @@ plan_store_and_workers(VacuumPlan *plan, JtidTableReader *reader)
     JtidVacuumRequest request = {.table = table, .strategy = reader->ring};
     JtidVacuum vacuum = {.params = &plan->params,
                          .leader.indexes = reader->indexes,
+                         .writes_wal = RelationNeedsWAL(table),
                          .store_is_automatic = true,
                          .report = palloc0_object(JtidVacuumReport),
                          .worker_limit = jtid_worker_limit(table, &plan->params, 0)};

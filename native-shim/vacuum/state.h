@@ -94,6 +94,7 @@ typedef struct JtidVacuum
     JtidParticipant leader;
     const VacuumParams *params;
     JtidVacuumReport *report;
+    bool writes_wal;
     BlockNumber pages; /* at the start */
     BlockNumber truncated_pages;
 

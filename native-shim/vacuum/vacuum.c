@@ -214,6 +214,7 @@ jtid_vacuum_relation(const JtidVacuumRequest *request, JtidVacuumReport *report)
     *vacuum = (JtidVacuum){
         .params = request->params,
         .report = report,
+        .writes_wal = RelationNeedsWAL(request->table),
         .store_kind = request->store,
         .store_is_automatic = request->store_is_automatic,
         .records = jtid_records_create(),

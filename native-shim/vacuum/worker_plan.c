@@ -57,7 +57,7 @@ jtid_heap_workers(const JtidVacuum *vacuum, BlockNumber pages)
     if (vacuum->store_is_automatic)
         workers /= 4;
     /* These phases keep a CPU busy, so further processes only delay the WAL writer. */
-    if (vacuum->store_is_automatic && vacuum->params->nworkers == 0)
+    if (vacuum->store_is_automatic && vacuum->writes_wal && vacuum->params->nworkers == 0)
         workers = Min(workers, (BlockNumber) jtid_usable_cpus() - 1);
     return Min((BlockNumber) vacuum->worker_limit, workers);
 }

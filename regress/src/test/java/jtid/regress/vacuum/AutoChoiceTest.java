@@ -116,9 +116,10 @@ class AutoChoiceTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"VERBOSE, true", "PARALLEL 3, false"})
-  void usesNoMoreHeapProcessesThanCpusUnlessAsked(String option, boolean limited) {
-    try (Twin twin = new Twin(LOADED)) {
+  @CsvSource({"LOGGED, VERBOSE, true", "LOGGED, PARALLEL 3, false", "UNLOGGED, VERBOSE, false"})
+  void usesNoMoreHeapProcessesThanCpusOnALoggedTableUnlessAsked(
+      String persistence, String option, boolean limited) {
+    try (Twin twin = new Twin(LOADED.then("ALTER TABLE t SET " + persistence))) {
       Session session = twin.session();
       session.run(
           "SET max_parallel_maintenance_workers = 3",
