@@ -35,7 +35,6 @@
  * What radix saves on one lookup, in nanoseconds. Scattered lookups in builtin get slower as it
  * outgrows the CPU's caches.
  */
-#define UNBATCHED_GAIN_NS 2.0
 #define ORDERED_GAIN_NS 5.0
 #define SCATTERED_GAIN_NS_PER_MB 8.0
 #define MAX_GAIN_NS 45.0
@@ -113,15 +112,12 @@ gain_per_lookup_ns(Relation index, BufferAccessStrategy strategy, double builtin
     {
         case BTREE_AM_OID:
             return jtid_btree_follows_heap(index, strategy) ? ORDERED_GAIN_NS : scattered;
-        case HASH_AM_OID:
-            return scattered;
-        case GIST_AM_OID:
-        case SPGIST_AM_OID:
-            return ORDERED_GAIN_NS;
         case BRIN_AM_OID:
             return 0;
         default:
-            return UNBATCHED_GAIN_NS;
+            /* If it follows the heap after all, that costs one JVM. The other mistake costs more.
+             */
+            return scattered;
     }
 }
 

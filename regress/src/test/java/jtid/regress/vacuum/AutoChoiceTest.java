@@ -57,6 +57,30 @@ class AutoChoiceTest {
     }
   }
 
+  /** So many entries repay a JVM if their lookups are scattered, and just fail to if in order. */
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          btree (id)                   | builtin
+          btree (hashint4(id))         | radix
+          hash (id)                    | radix
+          gist (int4range(id, id + 1)) | radix
+          spgist (point(id % 997, id)) | radix
+          gin ((ARRAY[id % 997]))      | radix
+          """)
+  void takesLookupsAsScatteredUnlessABtreeFollowsTheHeap(String index, String store) {
+    try (Twin twin = new Twin(CHURNED)) {
+      Session session = twin.session();
+      session.run(
+          "DROP INDEX ordered, scattered",
+          "CREATE INDEX i ON t USING " + index,
+          "UPDATE pg_class SET reltuples = 3.8e7 WHERE relname = 'i'");
+      assertChoice(session, store, "a new JVM costs");
+    }
+  }
+
   @Test
   void needsNoJvmWhereTheBlockFilterAnswersMostLookups() {
     try (Twin twin = new Twin(LOADED.then("DELETE FROM t WHERE id % 7 = 0 AND id < 19440"))) {
