@@ -2,7 +2,6 @@ package jtid.regress.vacuum;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import jtid.regress.harness.Session;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,15 +27,8 @@ class BufferRingTest {
           """)
   void theRingStaysInSharedBuffers(String setting, String options, boolean isLarger) {
     try (Twin twin = new Twin(UNCACHED)) {
-      Session session = twin.session();
-      session.run(setting, "VACUUM (JTID builtin, PARALLEL 0, " + options + ") t");
-      long cached =
-          session.number(
-              """
-              SELECT count(*) FROM pg_buffercache JOIN pg_database d ON d.oid = reldatabase
-              WHERE datname = current_database() AND relforknumber = 0
-                AND relfilenode = pg_relation_filenode('t')
-              """);
+      twin.session().run(setting);
+      long cached = twin.pagesCachedBy("VACUUM (JTID builtin, PARALLEL 0, " + options + ") t");
       assertEquals(isLarger, cached > DEFAULT_RING_PAGES * 1.2, cached + " pages are cached");
     }
   }

@@ -111,16 +111,11 @@ class OptionsTest {
   void bufferUsageLimitKeepsTheTableOutOfSharedBuffers(int workers, boolean unlimited) {
     try (Twin twin = new Twin(WIDE)) {
       Session session = twin.session().run("SET min_parallel_table_scan_size = 0");
-      session.run(
-          "VACUUM (JTID, PARALLEL %d, BUFFER_USAGE_LIMIT %s) t"
-              .formatted(workers, unlimited ? "0" : "'128kB'"));
-      assertEquals("radix", session.text("SELECT store FROM jtid.last_vacuum"));
       long cached =
-          session.number(
-              """
-              SELECT count(*) FROM pg_buffercache JOIN pg_database d ON d.oid = reldatabase
-              WHERE datname = current_database() AND relfilenode = pg_relation_filenode('t')
-              """);
+          twin.pagesCachedBy(
+              "VACUUM (JTID, PARALLEL %d, BUFFER_USAGE_LIMIT %s) t"
+                  .formatted(workers, unlimited ? "0" : "'128kB'"));
+      assertEquals("radix", session.text("SELECT store FROM jtid.last_vacuum"));
       assertTrue(unlimited ? cached >= 1000 : cached < 250, cached + " of 1000 pages are cached");
     }
   }
