@@ -9,8 +9,9 @@ source "${BASH_SOURCE[0]%/*}/lib/layers.sh"
 (($# == 0)) || usage_error "lint takes no arguments"
 
 say "shellcheck and clang-format"
-run_shellcheck
 run_clang_format --dry-run --Werror
+# It takes as long as all the rest, on one core.
+start_job run_shellcheck
 
 say "the C compiler, with warnings as errors"
 use_any_postgres
@@ -31,4 +32,5 @@ say "google-java-format, Error Prone and NullAway"
 find "$root" -type d \( -path '*/target/classes' -o -path '*/target/test-classes' \) -prune -exec rm -r {} +
 # --quiet would hide the findings, which are warnings.
 quietly run_maven -Dorg.slf4j.simpleLogger.defaultLogLevel=warn --activate-profiles lint spotless:check test-compile
+finish_job
 say "no findings"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# jtid test [--soak] [Maven arguments]: the tests of the Maven modules, then those of these scripts.
+# jtid test [--soak] [Maven arguments]: all tests, or those of Maven's that the arguments choose.
 
 # shellcheck source=lib/test-environment.sh
 source "${BASH_SOURCE[0]%/*}/lib/test-environment.sh"
@@ -15,6 +15,15 @@ done
 
 prepare_test_environment
 find_maven
-supervise "${maven[@]}" verify "${soak[@]}" "${arguments[@]}"
-# Maven's arguments choose among Maven's tests.
-((${#arguments[@]} > 0)) || exec "$root/scripts/tests/run.sh"
+verify() { supervise "${maven[@]}" verify "${soak[@]}" "$@"; }
+
+if ((${#arguments[@]} > 0)); then
+  verify "${arguments[@]}"
+else
+  # The scripts' tests and the libraries' keep one core busy each. Those in regress keep two, and
+  # build in the directory where a test of the scripts checks that nothing is built.
+  start_job "$root/scripts/tests/run.sh"
+  verify --projects '!regress'
+  finish_job
+  verify --projects regress
+fi

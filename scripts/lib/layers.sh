@@ -27,7 +27,9 @@ check_includes() (
     [[ -f ${file%.?}.h ]] || echo "$file has no header of its own"
   done
   while read -r file header; do
-    from=$(dirname "$file") to=$(dirname "$header")
+    from=. to=.
+    [[ $file != */* ]] || from=${file%/*}
+    [[ $header != */* ]] || to=${header%/*}
     if [[ ! -f $header || $header == *..* ]]; then
       echo "$file must name $header by its path from native-shim"
     elif [[ $from != "$to" ]] && ((${row_of[$to]:-0} <= ${row_of[$from]:-0})); then

@@ -123,3 +123,13 @@ test_the_original_postgresql_is_left_alone() {
     throwaway_psql --command 'SELECT count(*) > 0 FROM jtid.stores()')"
   assert_equal '' "$(find "$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)" -cnewer before)"
 }
+
+test_a_background_job_fails_its_script_and_ends_with_it() {
+  # shellcheck disable=SC2016 # For the inner shell.
+  local script=(bash -c 'source "$0"; eval "$1"' "$root/scripts/lib/common.sh")
+  assert_equal ended "$("${script[@]}" 'start_job true; finish_job; echo ended')"
+  assert_fails 1 broken "${script[@]}" 'start_job die broken; finish_job'
+  assert_fails 1 first "${script[@]}" 'start_job flock held sleep 600
+    while flock --nonblock held true; do :; done; die first'
+  eventually flock --nonblock held true
+}
