@@ -46,7 +46,8 @@ jtid_tuple_status(const JtidHeapContext *heap, Buffer buffer, OffsetNumber offse
     HeapTupleData tuple = jtid_tuple_at(heap, BufferGetPage(buffer), offset);
     HeapTupleHeaderData header;
 
-    Assert(BufferIsDirty(buffer));
+    /* On 17, BufferIsDirty asserts a lock that a temporary table's buffers never have. */
+    Assert(BufferIsLocal(buffer) || BufferIsDirty(buffer));
     tuple.t_data = memcpy(&header, tuple.t_data, SizeofHeapTupleHeader);
     return HeapTupleSatisfiesVacuum(&tuple, heap->cutoffs.OldestXmin, buffer);
 }
