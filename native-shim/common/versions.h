@@ -48,6 +48,13 @@ jtid_is_exclusively_locked(Buffer buffer)
     return BufferIsLocal(buffer) || BufferIsExclusiveLocked(buffer);
 }
 
+/* On 17, BufferIsDirty asserts that lock too. */
+static inline bool
+jtid_is_dirty_or_local(Buffer buffer)
+{
+    return BufferIsLocal(buffer) || BufferIsDirty(buffer);
+}
+
 /* Eager freezing came with 18. A rate of 0 turns it off. */
 static inline double
 jtid_eager_freeze_failure_rate(const VacuumParams *params)

@@ -3,6 +3,7 @@
 #include "access/multixact.h"
 #include "storage/bufmgr.h"
 
+#include "common/versions.h"
 #include "heap/heap_context.h"
 
 JtidHeapCounts
@@ -46,8 +47,7 @@ jtid_tuple_status(const JtidHeapContext *heap, Buffer buffer, OffsetNumber offse
     HeapTupleData tuple = jtid_tuple_at(heap, BufferGetPage(buffer), offset);
     HeapTupleHeaderData header;
 
-    /* On 17, BufferIsDirty asserts a lock that a temporary table's buffers never have. */
-    Assert(BufferIsLocal(buffer) || BufferIsDirty(buffer));
+    Assert(jtid_is_dirty_or_local(buffer));
     tuple.t_data = memcpy(&header, tuple.t_data, SizeofHeapTupleHeader);
     return HeapTupleSatisfiesVacuum(&tuple, heap->cutoffs.OldestXmin, buffer);
 }

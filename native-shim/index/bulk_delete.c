@@ -18,10 +18,10 @@ jtid_is_gin(Relation index)
 }
 
 /*
- * ginbulkdelete searches only the main tree, and merges the pending list into it only on its first
- * call. A row that was inserted and died since then would keep its pending entries, and they would
- * come to point at whichever row is given its line pointer. gin_clean_pending_list() won't do here,
- * as it passes over an invalid index.
+ * ginbulkdelete searches only the main tree, and some releases, such as 18.6, merge the pending
+ * list into it only on the first call. A row that was inserted and died since then would keep its
+ * pending entries, and they would come to point at whichever row is given its line pointer.
+ * gin_clean_pending_list() won't do here, as it passes over an invalid index.
  */
 static void
 merge_pending_list(Relation index, IndexBulkDeleteResult *result)
