@@ -2,6 +2,7 @@ package jtid.cli.compare;
 
 import static jtid.cli.compare.Conditions.MEGABYTE;
 
+import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
 import java.util.Map;
 import jtid.cli.compare.Conditions.Change;
@@ -133,13 +134,14 @@ final class CostModel {
     double dirtied = evicted + Math.max(changed, revisited) * (1 - uncached);
     double walBytes = plan.figure("wal_bytes") - (isStock ? 0 : plan.figure("wal_bytes_saved"));
     phase.cpuMs += change(phase, dirtied, evicted, walBytes);
-    sleep(pages + revisited, reads, dirtied);
+    sleepMs += sleep(pages + revisited, reads, dirtied);
     return phase;
   }
 
   private Phase indexWork() {
     Phase phase = new Phase();
     double passes = passes();
+    DoubleSummaryStatistics sleeps = new DoubleSummaryStatistics();
     for (HeapPlan.Index index : plan.indexes()) {
       Row row = index.row();
       double changed = row.number("changed_pages");
@@ -157,8 +159,12 @@ final class CostModel {
       // Processes that share one btree gain less than those with an index each.
       double sharing = isStock ? 1 : Math.sqrt(speedOf(row.number("workers") + 1));
       phase.indivisibleMs = Math.max(phase.indivisibleMs, ms / sharing);
-      sleep(passes * row.number("pages"), passes * row.number("read_pages"), changed);
+      sleeps.accept(
+          sleep(passes * row.number("pages"), passes * row.number("read_pages"), changed));
     }
+    // Stock's workers sleep at the same time, and so exceed the cost limit. jtid's keep to it.
+    double sleepers = isStock && !conditions.has(Change.NO_WORKERS) ? indexWorkers() + 1 : 1;
+    sleepMs += Math.max(sleeps.getMax(), sleeps.getSum() / sleepers);
     return phase;
   }
 
@@ -262,10 +268,8 @@ final class CostModel {
     return 1 + FURTHER_PROCESS * (Math.min(processes, plan.figure("cpus")) - 1);
   }
 
-  private void sleep(double visited, double read, double dirtied) {
-    if (!conditions.has(Change.NO_COST_DELAY)) {
-      sleepMs += conditions.sleepMs(visited, read, dirtied);
-    }
+  private double sleep(double visited, double read, double dirtied) {
+    return conditions.has(Change.NO_COST_DELAY) ? 0 : conditions.sleepMs(visited, read, dirtied);
   }
 
   private static double uncachedShare(Row relation) {

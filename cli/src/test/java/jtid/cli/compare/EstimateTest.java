@@ -147,6 +147,19 @@ class EstimateTest {
   }
 
   @Test
+  void onlyStocksIndexWorkersSleepAtTheSameTime() {
+    HeapPlan one = heap("store=builtin index_workers=1 stock_index_workers=1", "", 100);
+    HeapPlan.Index index = one.indexes().getFirst();
+    Estimate estimate =
+        estimate("ms_per_cost=0.01", new HeapPlan(one.row(), List.of(index, index), Set.of()));
+    // The heap costs 2,200 ms of sleep, and each index 10,500.
+    assertEquals(12_700, estimate.cost("stock").sleepMs(), 1e-6);
+    assertEquals(23_200, estimate.cost("auto").sleepMs(), 1e-6);
+    assertEquals(23_200, estimate.with(Change.NO_WORKERS).cost("stock").sleepMs(), 1e-6);
+    assertEquals("loss", estimate.verdict());
+  }
+
+  @Test
   void uncachedLoggedTableWantsALargerRing() {
     Estimate estimate = estimate("", heap("store=builtin", LOGGED + " read_pages=50000", 200));
     assertTrue(advice(estimate).endsWith("VACUUM (BUFFER_USAGE_LIMIT '16MB') t;"));
