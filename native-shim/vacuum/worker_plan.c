@@ -100,6 +100,12 @@ role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_
 
     if (index->rd_indam->amparallelvacuumoptions == VACUUM_OPTION_NO_PARALLEL)
         return JTID_INDEX_AFTER_WORKERS;
+    /*
+     * GIN calls nothing of ours while it merges its pending list. A process there would miss that
+     * the others have finished, and go on sleeping for them all.
+     */
+    if (VacuumCostActive && jtid_is_gin(index))
+        return JTID_INDEX_AFTER_WORKERS;
     if (!could_use_a_worker(index, phase, after_bulk_delete))
         return JTID_INDEX_FOR_LEADER;
     if (phase == JTID_PHASE_INDEX_VACUUM && jtid_is_btree(index) &&

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import java.util.Map;
 import jtid.regress.fixture.Point;
+import jtid.regress.harness.Integrity;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,23 @@ class PacingTest {
                   assertTrue(
                       Double.parseDouble(report.get(phase)) >= 0.75 * pages * msPerPage,
                       () -> phase + " for " + pages + " pages in " + report));
+    }
+  }
+
+  /** Beside a worker, the merge of its pending list would sleep for two from start to end. */
+  @ParameterizedTest
+  @CsvSource({"0, 1", "0.001, 0"})
+  void underACostDelayGinWaitsForTheWorkersToFinish(String delay, String indexWorkers) {
+    Fixture withGin =
+        Fixture.of(
+            "CREATE TABLE t (id int PRIMARY KEY)",
+            "CREATE INDEX ON t USING gin ((ARRAY[id]))",
+            "INSERT INTO t SELECT generate_series(1, 5000)",
+            "DELETE FROM t WHERE id % 3 = 0");
+    try (Twins twins = new Twins(withGin).allowWorkers()) {
+      twins.jtid().run("SET vacuum_cost_delay = " + delay, "VACUUM (JTID builtin) t");
+      assertEquals(indexWorkers, twins.report("t", "builtin").get("index_workers"));
+      Integrity.check(twins.jtid(), "t");
     }
   }
 
