@@ -28,7 +28,8 @@ class BufferRingTest {
   void theRingStaysInSharedBuffers(String setting, String options, boolean isLarger) {
     try (Twin twin = new Twin(UNCACHED)) {
       twin.session().run(setting);
-      long cached = twin.pagesCachedBy("VACUUM (JTID builtin, PARALLEL 0, " + options + ") t");
+      long cached =
+          twin.pagesCachedBy("VACUUM (JTID builtin, PARALLEL 0, " + options + ") t", false);
       assertEquals(isLarger, cached > DEFAULT_RING_PAGES * 1.2, cached + " pages are cached");
     }
   }

@@ -114,7 +114,8 @@ class OptionsTest {
       long cached =
           twin.pagesCachedBy(
               "VACUUM (JTID, PARALLEL %d, BUFFER_USAGE_LIMIT %s) t"
-                  .formatted(workers, unlimited ? "0" : "'128kB'"));
+                  .formatted(workers, unlimited ? "0" : "'128kB'"),
+              true);
       assertEquals("radix", session.text("SELECT store FROM jtid.last_vacuum"));
       assertTrue(unlimited ? cached >= 1000 : cached < 250, cached + " of 1000 pages are cached");
     }

@@ -108,14 +108,15 @@ final class Twin implements AutoCloseable {
    * Runs a statement, and counts the pages of t that it leaves in shared buffers. These are emptied
    * first: among other tests' much-used pages, the clock sweep would evict those of t.
    */
-  long pagesCachedBy(String sql) {
+  long pagesCachedBy(String sql, boolean withMaps) {
     session.run("SELECT count(pg_buffercache_evict(bufferid)) FROM pg_buffercache", sql);
     return session.number(
         """
         SELECT count(*) FROM pg_buffercache JOIN pg_database d ON d.oid = reldatabase
-        WHERE datname = current_database() AND relforknumber = 0
+        WHERE datname = current_database() AND (relforknumber = 0 OR ?)
           AND relfilenode = pg_relation_filenode('t')
-        """);
+        """,
+        withMaps);
   }
 
   long nextXid() {
