@@ -10,6 +10,8 @@ source "${BASH_SOURCE[0]%/*}/lib/layers.sh"
 
 say "shellcheck and clang-format"
 run_clang_format --dry-run --Werror
+trap stop_job EXIT
+exit_on_signals
 # It takes as long as all the rest, on one core.
 start_job run_shellcheck
 

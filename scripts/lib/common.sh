@@ -109,22 +109,24 @@ exit_on_signals() {
   trap 'exit 143' TERM
 }
 
-# start_job COMMAND...: in the background, until finish_job or this shell's exit. Its own process
-# group lets all its children be ended, and keeps Bash from making them ignore SIGINT.
+job=
+
+# start_job COMMAND...: in the background, until finish_job, or stop_job in the caller's EXIT trap.
+# Its own process group lets all its children be ended, and keeps Bash from making them ignore SIGINT.
 start_job() {
   set -m
   "$@" </dev/null &
   job=$!
   set +m
-  trap 'kill -- "-$job" 2>/dev/null || true' EXIT
-  exit_on_signals
 }
 
 # Waits for the job, and fails if that did.
 finish_job() {
   wait "$job"
-  trap - EXIT
+  job=
 }
+
+stop_job() { [[ -z $job ]] || kill -- "-$job" 2>/dev/null || true; }
 
 # supervise COMMAND...: runs COMMAND on our stdin, passes signals on, and returns its status. Bash
 # would hold signals back for as long as a foreground command ran. With on_interrupt=ignore, SIGINT

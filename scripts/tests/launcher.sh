@@ -126,7 +126,7 @@ test_the_original_postgresql_is_left_alone() {
 
 test_a_background_job_fails_its_script_and_ends_with_it() {
   # shellcheck disable=SC2016 # For the inner shell.
-  local script=(bash -c 'source "$0"; eval "$1"' "$root/scripts/lib/common.sh")
+  local script=(bash -c 'source "$0"; trap stop_job EXIT; eval "$1"' "$root/scripts/lib/common.sh")
   assert_equal ended "$("${script[@]}" 'start_job true; finish_job; echo ended')"
   assert_fails 1 broken "${script[@]}" 'start_job die broken; finish_job'
   assert_fails 1 first "${script[@]}" 'start_job flock held sleep 600
