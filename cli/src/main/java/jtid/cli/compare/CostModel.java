@@ -163,7 +163,7 @@ final class CostModel {
           sleep(passes * row.number("pages"), passes * row.number("read_pages"), changed));
     }
     // Stock's workers sleep at the same time, and so exceed the cost limit. jtid's keep to it.
-    double sleepers = isStock && !conditions.has(Change.NO_WORKERS) ? indexWorkers() + 1 : 1;
+    double sleepers = isStock ? allowed(indexWorkers()) + 1 : 1;
     sleepMs += Math.max(sleeps.getMax(), sleeps.getSum() / sleepers);
     return phase;
   }
@@ -232,7 +232,7 @@ final class CostModel {
    * write or flush themselves holds them all up.
    */
   private double elapsed(Phase phase, double plannedWorkers, double launches) {
-    double workers = conditions.has(Change.NO_WORKERS) ? 0 : plannedWorkers;
+    double workers = allowed(plannedWorkers);
     double launchMs = workers > 0 ? WORKER_LAUNCH : 0;
     charge(Limit.MEMORY, launchMs * Math.max(0, passes() - 1));
     double busyMs = Math.max(phase.indivisibleMs, phase.cpuMs / speedOf(workers + 1));
@@ -257,6 +257,10 @@ final class CostModel {
         + (1 - byWriter) * writeMs
         + charge(Limit.WAL, flushingPages * WAL_FLUSH)
         + waitMs;
+  }
+
+  private double allowed(double plannedWorkers) {
+    return conditions.has(Change.NO_WORKERS) ? 0 : plannedWorkers;
   }
 
   private double ringBytes() {
