@@ -115,7 +115,8 @@ jtid_define_settings(void)
                              NULL, &jtid_settings.log_vacuum, false, PGC_SUSET, 0, NULL, NULL,
                              NULL);
     DefineCustomEnumVariable("jtid.parallel_btree", "Lets several processes vacuum one btree.",
-                             "With auto, they do where that should be faster.",
+                             "With auto, they do where that should be faster. "
+                             "With off, each btree is also left to the server's own loop.",
                              &jtid_settings.parallel_btree, JTID_PARALLEL_BTREE_AUTO,
                              parallel_btree_values, PGC_USERSET, 0, NULL, NULL, NULL);
     define_autovacuum_settings();

@@ -1,21 +1,21 @@
 /*
- * Vacuums one btree page, for the pass that several processes share. btree_pass.c explains why the
- * pass is complete. The stock counterpart is btvacuumpage.
+ * Vacuums one btree page, for jtid's two passes. btree_serial.c and btree_pass.c explain why each
+ * is complete. The stock counterpart is btvacuumpage.
  *
  * Locks: a cleanup lock on every leaf, whether or not it has dead entries. An index scan keeps its
  * pin on a leaf while it visits the heap, so the lock makes sure that no scan still holds a dead
  * TID when its line pointer is reused. Only one page is locked at a time, except inside
  * _bt_pagedel.
  *
- * WAL: the server's own records, from _bt_delitems_vacuum and _bt_pagedel.
+ * WAL: the server's own records, from btree_delete.c and _bt_pagedel.
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
 #include "storage/bufmgr.h"
 #include "storage/indexfsm.h"
 #include "utils/memutils.h"
 
+#include "index/btree_delete.h"
 #include "index/btree_page.h"
 
 /* A leaf's TIDs in page order, with each posting list written out. */
@@ -33,28 +33,15 @@ tuple_at(Page page, int offset)
     return (IndexTuple) PageGetItem(page, PageGetItemId(page, offset));
 }
 
-static void __attribute__((noreturn))
-report_damaged_page(Relation index, Buffer buffer)
-{
-    ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-            errmsg("index \"%s\" contains corrupted page at block %u",
-                   RelationGetRelationName(index), BufferGetBlockNumber(buffer)),
-            errhint("Please REINDEX it."));
-    pg_unreachable();
-}
-
 /* _bt_delitems_vacuum would find a bad line pointer in its critical section, and so PANIC. */
 static inline IndexTuple
 checked_tuple_at(Relation index, Buffer buffer, Page page, int offset)
 {
     ItemId line_pointer = PageGetItemId(page, offset);
-    Size start = ItemIdGetOffset(line_pointer);
-    Size length = ItemIdGetLength(line_pointer);
 
-    if (unlikely(length < sizeof(IndexTupleData) || start < ((PageHeader) page)->pd_upper ||
-                 start + length > ((PageHeader) page)->pd_special || start != MAXALIGN(start)))
-        report_damaged_page(index, buffer);
-    return (IndexTuple) ((char *) page + start);
+    if (unlikely(!jtid_btree_item_is_sound(page, line_pointer)))
+        jtid_btree_report_damage(index, buffer);
+    return (IndexTuple) PageGetItem(page, line_pointer);
 }
 
 /* Packs each tuple's t_tid. Returns false if any tuple is a posting list or a pivot tuple. */
@@ -75,7 +62,7 @@ list_plain_tids(Relation index, Buffer buffer, int first, int last, uint64 *pack
     return (flags & INDEX_ALT_TID_MASK) == 0;
 }
 
-/* The line pointers have been checked. Returns the number of TIDs. */
+/* Returns the number of TIDs. */
 static int
 list_with_posting_lists(Relation index, Buffer buffer, int first, int last, uint64 *packed)
 {
@@ -84,15 +71,18 @@ list_with_posting_lists(Relation index, Buffer buffer, int first, int last, uint
 
     for (int offset = first; offset <= last; offset++)
     {
-        IndexTuple tuple = tuple_at(page, offset);
+        IndexTuple tuple = checked_tuple_at(index, buffer, page, offset);
         bool is_posting = BTreeTupleIsPosting(tuple);
         ItemPointer tids = is_posting ? BTreeTupleGetPosting(tuple) : &tuple->t_tid;
         int listed = is_posting ? BTreeTupleGetNPosting(tuple) : 1;
 
+        if (is_posting && (BTreeTupleGetPostingOffset(tuple) < sizeof(IndexTupleData) ||
+                           BTreeTupleGetPostingOffset(tuple) % MAXIMUM_ALIGNOF != 0))
+            jtid_btree_report_damage(index, buffer);
         if (BTreeTupleIsPivot(tuple) || listed == 0 || count + listed > MaxTIDsPerBTreePage ||
             (char *) (tids + listed) >
                 (char *) tuple + ItemIdGetLength(PageGetItemId(page, offset)))
-            report_damaged_page(index, buffer);
+            jtid_btree_report_damage(index, buffer);
         jtid_pack_tids(tids, listed, packed + count);
         count += listed;
     }
@@ -108,14 +98,17 @@ list_tids(Relation index, Buffer buffer, LeafTids *tids)
     int last = PageGetMaxOffsetNumber(page);
 
     if (last > (int) MaxIndexTuplesPerPage)
-        report_damaged_page(index, buffer);
-    tids->has_posting_list = !list_plain_tids(index, buffer, first, last, tids->packed);
+        jtid_btree_report_damage(index, buffer);
+    /* If the first tuple is a posting list, don't try the plain way. */
+    tids->has_posting_list =
+        (first <= last && BTreeTupleIsPosting(checked_tuple_at(index, buffer, page, first))) ||
+        !list_plain_tids(index, buffer, first, last, tids->packed);
     tids->count = tids->has_posting_list
                       ? list_with_posting_lists(index, buffer, first, last, tids->packed)
                       : Max(last - first + 1, 0);
 }
 
-/* Tells _bt_delitems_vacuum which TIDs to take out of a posting list. */
+/* Says which TIDs to take out of a posting list. */
 static BTVacuumPosting
 describe_update(IndexTuple tuple, OffsetNumber offset, const uint8 *dead, int dead_count)
 {
@@ -132,36 +125,27 @@ describe_update(IndexTuple tuple, OffsetNumber offset, const uint8 *dead, int de
     return update;
 }
 
-/* Each tuple is one TID. Returns the number deleted. */
-static int
-delete_plain_tuples(Relation index, Buffer buffer, const LeafTids *tids)
+/* Each tuple is one TID. */
+static void
+list_plain_deletions(Page page, const LeafTids *tids, JtidBtreeChanges *changes)
 {
-    int first = P_FIRSTDATAKEY(BTPageGetOpaque(BufferGetPage(buffer)));
-    OffsetNumber deletions[MaxIndexTuplesPerPage];
+    int first = P_FIRSTDATAKEY(BTPageGetOpaque(page));
     int count = 0;
 
     /* Each offset is written and then kept or not, since a branch here is hard to predict. */
     for (int i = 0; i < tids->count; i++)
     {
-        deletions[count] = first + i;
+        changes->deletions[count] = first + i;
         count += tids->dead[i] != 0;
     }
-    if (count > 0)
-        _bt_delitems_vacuum(index, buffer, deletions, count, NULL, 0);
-    return count;
+    changes->deletion_count = count;
 }
 
 /* A posting list is deleted if all its TIDs are dead, and shortened if some are. */
-static int
-delete_with_posting_lists(Relation index, Buffer buffer, const LeafTids *tids)
+static void
+list_changes_with_posting_lists(Page page, const LeafTids *tids, JtidBtreeChanges *changes)
 {
-    Page page = BufferGetPage(buffer);
     int last = PageGetMaxOffsetNumber(page);
-    OffsetNumber deletions[MaxIndexTuplesPerPage];
-    BTVacuumPosting updates[MaxIndexTuplesPerPage];
-    int deletion_count = 0;
-    int update_count = 0;
-    int deleted_tids = 0;
     const uint8 *dead = tids->dead;
 
     for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)); offset <= last; offset++)
@@ -173,18 +157,28 @@ delete_with_posting_lists(Relation index, Buffer buffer, const LeafTids *tids)
         for (int i = 0; i < listed; i++)
             dead_count += dead[i] != 0;
         if (dead_count == listed)
-            deletions[deletion_count++] = offset;
+            changes->deletions[changes->deletion_count++] = offset;
         else if (dead_count > 0)
-            updates[update_count++] = describe_update(tuple, offset, dead, dead_count);
-        deleted_tids += dead_count;
+            changes->updates[changes->update_count++] =
+                describe_update(tuple, offset, dead, dead_count);
         dead += listed;
     }
     Assert(dead == tids->dead + tids->count);
-    if (deleted_tids > 0)
-        _bt_delitems_vacuum(index, buffer, deletions, deletion_count, updates, update_count);
-    for (int i = 0; i < update_count; i++)
-        pfree(updates[i]);
-    return deleted_tids;
+}
+
+static void
+delete_dead_entries(JtidBtreeScan *scan, Buffer buffer, const LeafTids *tids)
+{
+    JtidBtreeChanges changes;
+
+    changes.deletion_count = changes.update_count = 0;
+    if (tids->has_posting_list)
+        list_changes_with_posting_lists(BufferGetPage(buffer), tids, &changes);
+    else
+        list_plain_deletions(BufferGetPage(buffer), tids, &changes);
+    scan->counts->rewritten_leaves += jtid_btree_delete_items(scan->info->index, buffer, &changes);
+    for (int i = 0; i < changes.update_count; i++)
+        pfree(changes.updates[i]);
 }
 
 static bool
@@ -213,10 +207,10 @@ vacuum_leaf(JtidBtreeScan *scan, Buffer buffer)
         follow_up.right_half = opaque->btpo_next;
 
     list_tids(index, buffer, &tids);
-    if (tids.count > 0 &&
-        jtid_index_lookup_many(scan->lookup, tids.packed, tids.count, tids.dead) > 0)
-        deleted = tids.has_posting_list ? delete_with_posting_lists(index, buffer, &tids)
-                                        : delete_plain_tuples(index, buffer, &tids);
+    if (tids.count > 0)
+        deleted = jtid_index_lookup_many(scan->lookup, tids.packed, tids.count, tids.dead);
+    if (deleted > 0)
+        delete_dead_entries(scan, buffer, &tids);
 
     /* A link that leads here can now be ignored. Like a hint bit, this needs no WAL. */
     if (opaque->btpo_cycleid == scan->cycle_id)
@@ -272,9 +266,9 @@ jtid_btree_vacuum_right_half(JtidBtreeScan *scan, Buffer buffer)
     BTPageOpaque opaque = lock_page(index, buffer);
     JtidBtreeFollowUp follow_up = {.right_half = P_NONE};
 
-    /* A leaf's right sibling is a leaf, and no page is deleted before these visits are over. */
+    /* A leaf's right sibling is a leaf, and still looks like one if this pass has deleted it. */
     if (opaque == NULL || !P_ISLEAF(opaque))
-        report_damaged_page(index, buffer);
+        jtid_btree_report_damage(index, buffer);
     if (opaque->btpo_cycleid == scan->cycle_id && !P_IGNORE(opaque))
         follow_up = vacuum_leaf(scan, buffer);
     _bt_relbuf(index, buffer);
@@ -287,8 +281,6 @@ jtid_btree_delete_page(BTVacState *state, Buffer buffer)
     Relation index = state->info->index;
     BTPageOpaque opaque = lock_page(index, buffer);
     MemoryContext caller;
-
-    Assert(!IsParallelWorker());
 
     /* _bt_pagedel also deletes empty right siblings, so this page may be gone, or even reused. */
     if (opaque == NULL || P_ISDELETED(opaque) || !(P_ISLEAF(opaque) || P_ISHALFDEAD(opaque)))

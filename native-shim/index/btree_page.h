@@ -11,6 +11,7 @@ typedef struct JtidBtreeCounts
     int64 remaining_tids;
     BlockNumber deleted_pages; /* found deleted or unused */
     BlockNumber free_pages;    /* those of them that can be recycled */
+    BlockNumber rewritten_leaves;
 } JtidBtreeCounts;
 
 /* One process's part in a pass over one btree. */
@@ -22,7 +23,7 @@ typedef struct JtidBtreeScan
     JtidBtreeCounts *counts;
 } JtidBtreeScan;
 
-/* What a page leaves for the leader to do. */
+/* What a page leaves for the pass to do. */
 typedef struct JtidBtreeFollowUp
 {
     BlockNumber right_half; /* of a split during this pass, or P_NONE */

@@ -26,16 +26,14 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "access/parallel.h"
 #include "storage/bufmgr.h"
-#include "storage/indexfsm.h"
 #include "storage/ipc.h"
-#include "storage/lmgr.h"
-#include "utils/memutils.h"
 
 #include "common/fault.h"
 #include "common/page_stream.h"
 #include "index/btree_pass.h"
+#include "index/btree_steps.h"
 #include "parallel/upkeep.h"
 
 typedef struct Pass
@@ -52,12 +50,6 @@ typedef struct Pass
     List *right_halves;
     List *deletable;
 } Pass;
-
-bool
-jtid_is_btree(Relation index)
-{
-    return index->rd_indam->ambulkdelete == btbulkdelete;
-}
 
 static BlockNumber
 next_block_of_job(void *state)
@@ -132,18 +124,12 @@ collect_job(void *state, void *space)
     pass->counts.remaining_tids += job->counts.remaining_tids;
     pass->counts.deleted_pages += job->counts.deleted_pages;
     pass->counts.free_pages += job->counts.free_pages;
+    pass->counts.rewritten_leaves += job->counts.rewritten_leaves;
     for (int i = 0; i < job->right_half_count; i++)
         pass->right_halves = lappend_oid(pass->right_halves, job->right_halves[i]);
     for (int i = 0; i < job->deletable_count; i++)
         pass->deletable = lappend_oid(pass->deletable, job->deletable[i]);
     return true;
-}
-
-static Buffer
-read_block(const IndexVacuumInfo *info, BlockNumber block)
-{
-    jtid_upkeep_and_delay();
-    return ReadBufferExtended(info->index, MAIN_FORKNUM, block, RBM_NORMAL, info->strategy);
 }
 
 static void
@@ -159,24 +145,13 @@ vacuum_right_halves(Pass *pass)
         /* A new block will be in one of the next ranges, and its entries must be counted once. */
         if (block >= pass->end_block)
             continue;
-        follow_up = jtid_btree_vacuum_right_half(&pass->scan, read_block(pass->scan.info, block));
+        follow_up =
+            jtid_btree_vacuum_right_half(&pass->scan, jtid_btree_read(pass->scan.info, block));
         if (follow_up.right_half != P_NONE)
             pass->right_halves = lappend_oid(pass->right_halves, follow_up.right_half);
         if (follow_up.may_be_deletable)
             pass->deletable = lappend_oid(pass->deletable, block);
     }
-}
-
-/* Under the extension lock, no block is counted that its adder hasn't yet locked. */
-static BlockNumber
-current_length(Relation index)
-{
-    BlockNumber blocks;
-
-    LockRelationForExtension(index, ExclusiveLock);
-    blocks = RelationGetNumberOfBlocks(index);
-    UnlockRelationForExtension(index, ExclusiveLock);
-    return blocks;
 }
 
 /* Steps 2 and 3. */
@@ -186,7 +161,7 @@ vacuum_all_leaves(Pass *pass, JtidJobQueue *queue)
     static const JtidJobSteps steps = {plan_job, do_job, collect_job, .keep_open = true};
 
     pass->next_block = BTREE_METAPAGE + 1;
-    while ((pass->end_block = current_length(pass->scan.info->index)) > pass->next_block)
+    while ((pass->end_block = jtid_btree_length(pass->scan.info->index)) > pass->next_block)
     {
         BlockNumber fair_share = (pass->end_block - pass->next_block) / queue->slots;
 
@@ -197,30 +172,25 @@ vacuum_all_leaves(Pass *pass, JtidJobQueue *queue)
     Assert(pass->right_halves == NIL);
 }
 
-/* Step 4. Adds to the result's counts of deleted and free pages. */
+/* Step 4. */
 static void
 delete_empty_leaves(Pass *pass, IndexBulkDeleteResult *result)
 {
     IndexVacuumInfo *info = pass->scan.info;
     BlockNumber deleted_before = result->pages_newly_deleted;
-    BTVacState state = {.info = info,
-                        .stats = result,
-                        .cycleid = pass->scan.cycle_id,
-                        .pagedelcontext = AllocSetContextCreate(
-                            CurrentMemoryContext, "jtid page deletion", ALLOCSET_DEFAULT_SIZES)};
+    BTVacState state;
 
-    _bt_pendingfsm_init(info->index, &state, false);
+    Assert(!IsParallelWorker());
+    jtid_btree_begin_deletions(&state, &pass->scan, result);
     foreach_oid(block, pass->deletable)
     {
         JTID_FAULT_POINT("btree-delete");
-        jtid_btree_delete_page(&state, read_block(info, block));
+        jtid_btree_delete_page(&state, jtid_btree_read(info, block));
     }
-    _bt_pendingfsm_finalize(info->index, &state);
-    MemoryContextDelete(state.pagedelcontext);
+    jtid_btree_end_deletions(&state);
 
     /* _bt_pagedel counts only the pages that a scan in block order wouldn't come to later. */
-    result->pages_deleted =
-        pass->counts.deleted_pages + result->pages_newly_deleted - deleted_before;
+    result->pages_deleted = result->pages_newly_deleted - deleted_before;
 }
 
 IndexBulkDeleteResult *
@@ -232,32 +202,24 @@ jtid_btree_pass(IndexVacuumInfo *info, IndexBulkDeleteResult *result, JtidStore 
     IndexBulkDeleteResult *volatile stats =
         result != NULL ? result : palloc0_object(IndexBulkDeleteResult);
 
-    Assert(jtid_is_btree(index) && !RelationUsesLocalBuffers(index));
+    Assert(index->rd_indam->ambulkdelete == btbulkdelete && !RelationUsesLocalBuffers(index));
     pass->scan.info = info;
     pass->scan.counts = &pass->counts;
     pass->scan.lookup = &pass->lookup;
     pass->index_position = index_position;
     jtid_index_lookup_begin_vacuum(&pass->lookup, store, index);
 
-    /* A slot that is never given back would block every later vacuum of this index. */
+    /* A btvacinfo slot that is never given back would block every later vacuum of the index. */
     PG_ENSURE_ERROR_CLEANUP(_bt_end_vacuum_callback, PointerGetDatum(index));
     {
         pass->scan.cycle_id = _bt_start_vacuum(index);
         vacuum_all_leaves(pass, queue);
-
-        /* Removals add up over the passes. The other counts describe the index as it is now. */
-        stats->tuples_removed += pass->counts.removed_tids;
-        stats->num_index_tuples = pass->counts.remaining_tids;
-        stats->num_pages = pass->end_block;
-        stats->pages_free = pass->counts.free_pages;
         delete_empty_leaves(pass, stats);
     }
     PG_END_ENSURE_ERROR_CLEANUP(_bt_end_vacuum_callback, PointerGetDatum(index));
     _bt_end_vacuum(index);
 
-    jtid_index_lookup_report(&pass->lookup, index);
-    if (stats->pages_free > 0)
-        IndexFreeSpaceMapVacuum(index);
+    jtid_btree_finish_pass(&pass->scan, pass->end_block, stats);
     list_free(pass->deletable);
     pfree(pass);
     return stats;

@@ -21,8 +21,6 @@ typedef struct JtidBtreeJob
     BlockNumber deletable[JTID_BTREE_JOB_BLOCKS];
 } JtidBtreeJob;
 
-extern bool jtid_is_btree(Relation index);
-
 /* In the leader: does what btbulkdelete does, helped by any workers that serve the open queue. */
 extern IndexBulkDeleteResult *jtid_btree_pass(IndexVacuumInfo *info, IndexBulkDeleteResult *result,
                                               JtidStore *store, JtidJobQueue *queue,

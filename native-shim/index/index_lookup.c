@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "access/nbtree.h"
 #include "access/parallel.h"
 #include "catalog/pg_am_d.h"
 #include "miscadmin.h"
@@ -175,21 +176,57 @@ jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store, Relati
     }
 }
 
-int
-jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
+static int
+look_up_all(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
 {
     int dead_count;
 
-    Assert(count <= JTID_BATCH_CAPACITY);
     if (lookup->decode == NULL)
         return jtid_single_lookup_many(&lookup->single, packed_tids, count, dead);
     memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
     dead_count = look_up_batch(lookup, count);
     memcpy(dead, lookup->batch->results, count);
     forget_page(lookup);
-#ifdef USE_ASSERT_CHECKING
+    return dead_count;
+}
+
+/* Asks the store only about the TIDs that the block filter lets through. */
+static int
+look_up_filtered(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
+{
+    uint16 positions[MaxTIDsPerBTreePage];
+    uint64 candidates[MaxTIDsPerBTreePage];
+    uint8 results[MaxTIDsPerBTreePage];
+    int passed = jtid_block_filter_select(lookup->single.filter, packed_tids, count, positions);
+    int dead_count;
+
+    memset(dead, 0, (uint32) count);
+    lookup->filtered_out += count - passed;
+    if (passed <= 0)
+        return 0;
+    for (int i = 0; i < passed; i++)
+        candidates[i] = packed_tids[positions[i]];
+    dead_count = look_up_all(lookup, candidates, passed, results);
+    for (int i = 0; i < passed; i++)
+        dead[positions[i]] = results[i];
+    return dead_count;
+}
+
+int
+jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
+{
+    int dead_count;
+
+    Assert(count > 0 && count <= MaxTIDsPerBTreePage);
+    dead_count = jtid_block_filter_is_selective(lookup->single.filter)
+                     ? look_up_filtered(lookup, packed_tids, count, dead)
+                     : look_up_all(lookup, packed_tids, count, dead);
+#if defined(USE_ASSERT_CHECKING) || defined(JTID_FAULTS)
     for (int i = 0; i < count; i++)
+    {
+        JTID_FAULT_POINT("index-tid");
         checked(lookup->store, (ItemPointerData[]){jtid_unpack_tid(packed_tids[i])}, dead[i] != 0);
+    }
 #endif
     return dead_count;
 }
@@ -202,6 +239,11 @@ jtid_index_lookup_report(const JtidIndexLookup *lookup, Relation index)
                 errmsg_internal("jtid answered " INT64_FORMAT
                                 " pages from C while the JIT compiled",
                                 lookup->pages_before_jit),
+                errhidecontext(true));
+    if (lookup->filtered_out > 0)
+        ereport(DEBUG1,
+                errmsg_internal("the block filter took " INT64_FORMAT " TIDs out of the batches",
+                                lookup->filtered_out),
                 errhidecontext(true));
     if (lookup->single.store_lookups > 0)
         ereport(DEBUG1,

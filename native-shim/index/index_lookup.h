@@ -8,9 +8,9 @@
  *
  * Locks: none of our own. The index holds a lock on the page while it calls us. WAL: none.
  *
- * Two rules make this safe. A result is used only after comparing the TID that it was given for, so
- * nothing rests on the order of the calls or on the page being listed correctly. And results last
- * no longer than one index scan, in which the store doesn't change.
+ * Two rules make the callback safe. A result is used only after comparing the TID that it was given
+ * for, so nothing rests on the order of the calls or on the page being listed correctly. And
+ * results last no longer than one index scan, in which the store doesn't change.
  */
 #ifndef JTID_INDEX_LOOKUP_H
 #define JTID_INDEX_LOOKUP_H
@@ -30,6 +30,7 @@ typedef struct JtidIndexLookup
 
     const char *path; /* how the store is asked, as compare() shows it */
     int64 batches;
+    int64 filtered_out; /* TIDs that the block filter took out of them */
 
     JtidStore *store;
     JtidTidBatch *batch;
@@ -62,7 +63,7 @@ extern void jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *s
 
 /*
  * For a vacuum that lists a page itself, after jtid_index_lookup_begin_vacuum. Sets a byte of
- * "dead" for each TID, and counts the dead.
+ * "dead" for each TID, and counts the dead. Here all rests on the caller's list being complete.
  */
 extern int jtid_index_lookup_many(JtidIndexLookup *lookup, const uint64 *packed_tids, int count,
                                   uint8 *dead);

@@ -18,6 +18,8 @@
 #include "common/fault.h"
 #include "common/versions.h"
 #include "index/btree_pass.h"
+#include "index/btree_serial.h"
+#include "index/btree_steps.h"
 #include "index/bulk_delete.h"
 #include "store/catalog.h"
 #include "vacuum/indexes.h"
@@ -83,6 +85,8 @@ process_index(JtidParticipant *self, int position)
         if (shared->indexes[position].role == JTID_INDEX_SHARED_BTREE)
             result = jtid_btree_pass(&info, result, self->store,
                                      jtid_shared_part(shared, shared->btree_queue), position);
+        else if (jtid_btree_has_own_pass(info.index))
+            result = jtid_btree_serial_pass(&info, result, self->store);
         else
             result = jtid_bulk_delete(&info, result, self->store);
     }

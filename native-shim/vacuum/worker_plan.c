@@ -8,7 +8,7 @@
 #include "storage/bufmgr.h"
 
 #include "common/settings.h"
-#include "index/btree_pass.h"
+#include "index/btree_steps.h"
 #include "index/bulk_delete.h"
 #include "vacuum/table_sample.h"
 #include "vacuum/worker_plan.h"
@@ -80,8 +80,7 @@ could_use_a_worker(Relation index, JtidPhase phase, bool after_bulk_delete)
  * doesn't under a cost delay, where the pages touched decide the time. Nor does it for a logged
  * index in shared buffers, whose pass runs as fast as the WAL writer takes its page images. One
  * that must be read and written back has enough other work. An index in the heap's order is not
- * shared either: one process reads it at the speed of memory, and radix answers it from block
- * bitmaps, which the shared pass doesn't use.
+ * shared either: one process reads it at the speed of memory.
  */
 static bool
 is_worth_sharing(const JtidVacuum *vacuum, Relation index, double pages_of_all_indexes)
@@ -108,11 +107,9 @@ role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_
         return JTID_INDEX_AFTER_WORKERS;
     if (!could_use_a_worker(index, phase, after_bulk_delete))
         return JTID_INDEX_FOR_LEADER;
-    if (phase == JTID_PHASE_INDEX_VACUUM && jtid_is_btree(index) &&
-        !RelationUsesLocalBuffers(index) &&
+    if (phase == JTID_PHASE_INDEX_VACUUM && jtid_btree_has_own_pass(index) &&
         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON ||
-         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_AUTO && vacuum->worker_limit > 0 &&
-          is_worth_sharing(vacuum, index, pages_of_all_indexes))))
+         (vacuum->worker_limit > 0 && is_worth_sharing(vacuum, index, pages_of_all_indexes))))
         return JTID_INDEX_SHARED_BTREE;
     return JTID_INDEX_FOR_ONE_PROCESS;
 }

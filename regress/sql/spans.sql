@@ -2,6 +2,8 @@
 -- raises an error if that differs from the built-in store on any TID. VACUUM then says at level
 -- DEBUG1 how many pages it answered in which way.
 LOAD 'jtid';
+-- jtid's own btree passes list every leaf, so a vacuum uses bitmaps only in the server's loop.
+SET jtid.parallel_btree = off;
 CREATE TABLE log (id int, tag int) WITH (autovacuum_enabled = off);
 INSERT INTO log SELECT i, i FROM generate_series(1, 60000) i;
 CREATE INDEX log_ascending ON log (id);

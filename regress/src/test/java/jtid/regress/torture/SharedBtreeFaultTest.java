@@ -23,7 +23,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The btree pass that several processes share, under faults and beside writers. */
+/**
+ * The btree pass that several processes share, under faults and beside writers. With {@code
+ * jtid.parallel_btree = auto}, these small indexes get the serial pass instead.
+ */
 class SharedBtreeFaultTest {
   @RegisterExtension
   static final ServerFixture fixture =
@@ -127,14 +130,18 @@ class SharedBtreeFaultTest {
         session.number("SELECT reltuples::int FROM pg_class WHERE relname = 't_id'"));
   }
 
-  /** A line pointer is made to point past the end of its page, with the checksum ignored. */
-  /** A line pointer that leads past the page, one of zeroes, and one into the header. */
+  /**
+   * A line pointer that leads past the page, one of zeroes, and one into the header; then a high
+   * key past the page, and a tuple so long that the page's tuples no longer fit.
+   */
   @ParameterizedTest
-  @ValueSource(strings = {"ffff2000", "00000000", "10802000"})
-  void aDamagedLeafIsAnErrorAndNothingIsFreed(String linePointer) {
+  @CsvSource({"11, ffff2000", "11, 00000000", "11, 10802000", "1, ffff2000", "12, 00900010"})
+  void aDamagedLeafIsAnErrorAndNothingIsFreed(int offset, String linePointer) {
     String file = createTable().text("SELECT pg_relation_filepath('t_id')");
     fixture.server().stop();
-    fixture.server().overwrite(file, 5 * 8192 + 24 + 40, HexFormat.of().parseHex(linePointer));
+    fixture
+        .server()
+        .overwrite(file, 5 * 8192 + 20 + 4 * offset, HexFormat.of().parseHex(linePointer));
     fixture.server().start();
     Session session = fixture.connect("SET ignore_checksum_failure = on");
     assertTrue(session.fails("XX002", VACUUM).primary().contains("corrupted page at block 5"));
@@ -143,8 +150,9 @@ class SharedBtreeFaultTest {
   }
 
   /** Recovery stops between the two steps of a page deletion, as a crash there would. */
-  @Test
-  void aHalfDeadPageIsDeleted() {
+  @ParameterizedTest
+  @ValueSource(strings = {"on", "auto"})
+  void aHalfDeadPageIsDeleted(String parallelBtree) {
     Session session = createTable().run("CREATE EXTENSION IF NOT EXISTS pg_walinspect");
     try (LocalServer copy = fixture.server().startStandby()) {
       copy.stop();
@@ -158,7 +166,7 @@ class SharedBtreeFaultTest {
       try (Session promoted = copy.connect()) {
         promoted.await("SELECT NOT pg_is_in_recovery()");
         assertEquals(1, promoted.number(LEAVES, "e"), "half-dead pages");
-        promoted.run(VACUUM);
+        promoted.run("SET jtid.parallel_btree = " + parallelBtree, VACUUM);
         assertEquals(0, promoted.number(LEAVES, "e"), "half-dead pages");
         checkClean(promoted);
       }
@@ -169,10 +177,12 @@ class SharedBtreeFaultTest {
    * Each round frees whole pages and leaves dead entries on the others. Writers then split leaves
    * into those pages while the participants nap. A standby compares every page that it replays.
    */
-  @Test
-  void writersSplitLeavesThroughoutAndAStandbyAgrees() {
+  @ParameterizedTest
+  @CsvSource({"on, 2", "auto, 1"})
+  void writersSplitLeavesThroughoutAndAStandbyAgrees(String parallelBtree, int workers) {
     Session vacuum =
         fixture.connect(
+            "SET jtid.parallel_btree = " + parallelBtree,
             "CREATE TABLE t (id int, pad text)",
             "CREATE INDEX t_id ON t (id) INCLUDE (pad)",
             "CREATE INDEX t_postings ON t ((id / 20000))",
@@ -202,7 +212,7 @@ class SharedBtreeFaultTest {
         done.set(true);
         writing.forEach(CompletableFuture::join);
         assertEquals(
-            2,
+            workers,
             vacuum.number(
                 "SELECT index_workers FROM jtid.last_vacuum WHERE relation = 'public.t'"));
         assertEquals(List.of(), vacuum.rows("SELECT * FROM dangling_entries('t')"));

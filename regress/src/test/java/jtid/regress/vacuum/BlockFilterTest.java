@@ -1,6 +1,7 @@
 package jtid.regress.vacuum;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -31,6 +32,17 @@ class BlockFilterTest {
       assertEquals(indexes, lookups.size(), lookups::toString);
       lookups.forEach(count -> assertEquals(64 * 20, count));
       twins.run("RESET ALL").assertAlikeAndSound("t");
+    }
+  }
+
+  @Test
+  void inTheBatchesOfABtreeUnlessMostBlocksHaveDeadItems() {
+    try (Twins twins = new Twins(FIRST_AND_LAST_32_PAGES)) {
+      twins.jtid().run("SET client_min_messages = debug1");
+      twins.vacuum("radix", "PARALLEL 0", "t");
+      assertEquals((1200 - 64) * 20, twins.verbose("block filter took (\\d+) TIDs"));
+      twins.assertAlike("t").run("DELETE FROM t WHERE id % 3 = 1").vacuum("radix", "", "t");
+      assertFalse(twins.jtid().takeNotices().toString().contains("block filter took"));
     }
   }
 
