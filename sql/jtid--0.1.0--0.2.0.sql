@@ -53,7 +53,8 @@ REVOKE ALL ON FUNCTION bench(store_name, int, bool, int, int) FROM PUBLIC;
 CREATE FUNCTION plan_vacuum(tbl regclass, freeze_only bool DEFAULT false, has_jvm bool DEFAULT false)
 RETURNS TABLE (
     relation regclass, pages bigint, read_pages bigint, changed_pages bigint, wal_bytes bigint,
-    workers int, store text, reason text, stock_only bool, index_workers int, index_passes int,
+    workers int, own_btree_pass bool, shortened_lists bigint, store text, reason text,
+    stock_only bool, index_workers int, index_passes int,
     stock_index_workers int, stock_index_passes int, stock_memory_bytes bigint, dead_tids bigint,
     dead_pages bigint, tuples bigint, unchanged_page_tuples bigint, deleted_page_tuples bigint,
     removed_tuples bigint, frozen_tuples bigint, wal_bytes_saved bigint, read_ms float8,

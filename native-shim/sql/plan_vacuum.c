@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 
 #include "common/versions.h"
+#include "index/btree_steps.h"
 #include "sql/arguments.h"
 #include "sql/plan_vacuum.h"
 #include "store/catalog.h"
@@ -23,8 +24,8 @@
 #include "workload/page_survey.h"
 
 /* An index's row has only the first of the columns. */
-#define INDEX_COLUMNS 6
-#define COLUMNS 25
+#define INDEX_COLUMNS 8
+#define COLUMNS 27
 
 PG_FUNCTION_INFO_V1(jtid_plan_vacuum);
 
@@ -188,6 +189,8 @@ add_table_row(const VacuumPlan *plan, const JtidPageSurvey *survey, const JtidSt
             count_datum(Min(survey->changed_pages, survey->pages)),
             count_datum(survey->wal_bytes),
             workers_datum(plan->heap_workers),
+            BoolGetDatum(false),
+            count_datum(0),
             CStringGetTextDatum(plan->choice.store != NULL ? plan->choice.store : "stock"),
             CStringGetTextDatum(plan->choice.reason),
             BoolGetDatum(plan->stock_only),
@@ -227,6 +230,8 @@ add_index_row(const VacuumPlan *plan, Relation index, JtidIndexRole role,
             count_datum(Min(survey->changed_pages, survey->pages)),
             count_datum(survey->wal_bytes),
             workers_datum(role == JTID_INDEX_SHARED_BTREE ? plan->index_workers : 0),
+            BoolGetDatum(jtid_btree_has_own_pass(index)),
+            count_datum(survey->shortened_lists),
         },
         nulls);
 }

@@ -225,12 +225,33 @@ add_index_page(Sample *sample, Buffer buffer, double changed, int dead_entries)
                                                  : sizeof(OffsetNumber) * dead_entries));
 }
 
+/* Takes a btree leaf, and the results for its TIDs in page order. */
+static int
+count_shortened_lists(Page page, const bool *is_dead_at, int count)
+{
+    int last = PageGetMaxOffsetNumber(page);
+    int shortened = 0;
+
+    for (int offset = P_FIRSTDATAKEY(BTPageGetOpaque(page)), at = 0; offset <= last; offset++)
+    {
+        IndexTuple tuple = (IndexTuple) PageGetItem(page, PageGetItemId(page, offset));
+        int listed = BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
+        int matched = 0;
+
+        for (int i = 0; i < listed && at < count; i++)
+            matched += is_dead_at[at++];
+        shortened += matched > 0 && matched < listed;
+    }
+    return shortened;
+}
+
 JtidPageSurvey
 jtid_survey_index(JtidTableReader *reader, Relation index, JtidStore *dead)
 {
     BlockNumber pages = RelationGetNumberOfBlocks(index);
     Sample sample = begin_sample(reader, index, pages, INDEX_SAMPLE_PAGES);
     uint64 *tids = palloc_array(uint64, JTID_BATCH_CAPACITY);
+    bool *is_dead_at = palloc_array(bool, JTID_BATCH_CAPACITY);
 
     /* BRIN has no TIDs, and its pages are the same work for any vacuum. */
     if (index->rd_rel->relam == BRIN_AM_OID)
@@ -249,8 +270,12 @@ jtid_survey_index(JtidTableReader *reader, Relation index, JtidStore *dead)
             ItemPointerData tid;
 
             ItemPointerSet(&tid, tids[i] >> 16, tids[i] & 0xffff);
-            matched += dead->kind->methods->contains(&tid, dead);
+            matched += is_dead_at[i] = dead->kind->methods->contains(&tid, dead);
         }
+        if (matched > 0 && index->rd_rel->relam == BTREE_AM_OID)
+            sample.survey.shortened_lists +=
+                (double) sample.step *
+                count_shortened_lists(BufferGetPage(buffer), is_dead_at, count);
         /* Where the TIDs can't be listed, each dead one is taken to lie on a page of its own. */
         add_index_page(&sample, buffer,
                        count < 0 ? Min((double) dead->tids / pages, 1) : matched > 0,
@@ -258,5 +283,6 @@ jtid_survey_index(JtidTableReader *reader, Relation index, JtidStore *dead)
         UnlockReleaseBuffer(buffer);
     }
     pfree(tids);
+    pfree(is_dead_at);
     return sample.survey;
 }

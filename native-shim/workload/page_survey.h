@@ -12,6 +12,8 @@ typedef struct JtidPageSurvey
     double changed_pages; /* in a table, by the first heap phase alone */
     double wal_bytes;
 
+    double shortened_lists; /* in a btree, the posting lists that lose some TIDs but not all */
+
     /* The rest is for a table. */
     double tuples;
     double unchanged_page_tuples; /* on pages that need no hint bit, pruning or freezing */

@@ -14,9 +14,9 @@ import jtid.cli.measure.Stores;
  * Turns the plan for one heap into milliseconds, for stock or for jtid with one store.
  *
  * <p>Index scans and waits for the disk were timed on the server. All other work was counted there,
- * and is priced here, the same for both sides. jtid then differs in five ways: it takes shortcuts
- * on some heap pages, has workers for more of the work, leaves its WAL to the WAL writer, looks
- * TIDs up in another store, and may have to start a JVM.
+ * and is priced here, the same for both sides. jtid then differs in six ways: it takes shortcuts on
+ * some heap pages, rewrites a btree leaf in one step, has workers for more of the work, leaves its
+ * WAL to the WAL writer, looks TIDs up in another store, and may have to start a JVM.
  *
  * <p>The prices were fitted with {@code jtid bench --parts estimate}, which also checks them.
  */
@@ -37,6 +37,12 @@ final class CostModel {
   private static final double UNMEASURED_INDEX_PAGE = 5 * US;
   private static final double CHANGED_INDEX_PAGE = 2 * US;
   private static final double DELETED_ENTRY = 15 * NS;
+
+  /** The server moves a leaf's tuples again for each posting list that it shortens. */
+  private static final double SHORTENED_LIST = 0.6 * US;
+
+  /** The share of that price that is left in jtid's own btree pass. */
+  private static final double SHORTENED_IN_ONE_STEP = 0.15;
 
   /** What the block filter saves on an entry whose heap page has no dead item. */
   private static final double FILTERED_LOOKUP = 5 * NS;
@@ -151,8 +157,14 @@ final class CostModel {
               .map(scan -> scan.figure("matched"))
               .orElse(plan.figure("dead_tids"));
       double scanMs = scanMs(index);
+      double deletionMs =
+          changed * CHANGED_INDEX_PAGE
+              + deleted * DELETED_ENTRY
+              + row.number("shortened_lists")
+                  * SHORTENED_LIST
+                  * (hasOwnPass(index) ? SHORTENED_IN_ONE_STEP : 1);
       double ms =
-          charge(Limit.LOOKUPS, scanMs + changed * CHANGED_INDEX_PAGE + deleted * DELETED_ENTRY)
+          charge(Limit.LOOKUPS, scanMs + deletionMs)
               + charge(Limit.MEMORY, (passes - 1) * scanMs)
               + change(phase, changed, changed * uncachedShare(row), row.number("wal_bytes"));
       phase.cpuMs += ms;
@@ -166,6 +178,10 @@ final class CostModel {
     double sleepers = isStock ? allowed(indexWorkers()) + 1 : 1;
     sleepMs += Math.max(sleeps.getMax(), sleeps.getSum() / sleepers);
     return phase;
+  }
+
+  private boolean hasOwnPass(HeapPlan.Index index) {
+    return !isStock && index.row().bool("own_btree_pass");
   }
 
   /** One pass without the cost delay. Where the store wasn't measured, it gains nothing. */

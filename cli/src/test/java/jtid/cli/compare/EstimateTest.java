@@ -27,7 +27,7 @@ class EstimateTest {
       wal_bytes_saved=0 read_ms=0 ring_pages=256 cpus=4
       """;
   private static final String INDEX =
-      "pages=50000 read_pages=0 changed_pages=50000 wal_bytes=0 workers=0";
+      "pages=50000 read_pages=0 changed_pages=50000 wal_bytes=0 workers=0 own_btree_pass=false shortened_lists=0";
   private static final String SETTINGS =
       """
       fsync=true page_bytes=8192 shared_buffers=4e9 wal_buffers=16777216 ring=2097152

@@ -157,6 +157,22 @@ class PlanVacuumTest {
   }
 
   @Test
+  void countsThePostingListsThatGetShorter() {
+    try (Session session =
+        withTable(
+            100,
+            "CREATE INDEX lists ON t (((id - 1) / 4))",
+            "CREATE INDEX hashed ON t USING hash (id)",
+            "DELETE FROM t WHERE id <= 100 OR id % 8 = 0")) {
+      String indexes =
+          "SELECT string_agg(concat_ws(' ', own_btree_pass, shortened_lists), ', ')"
+              + " FROM jtid.plan_vacuum('t') WHERE relation::text IN ('lists', 'hashed')";
+      assertEquals("t 113, f 0", session.text(indexes));
+      assertEquals("f 113, f 0", session.run("SET jtid.parallel_btree = off").text(indexes));
+    }
+  }
+
+  @Test
   void refusesWhatIsNoSingleTable() {
     try (Session session = withTable(1, "CREATE TABLE p (id int) PARTITION BY RANGE (id)")) {
       session.fails("42809", "SELECT jtid.plan_vacuum('p')");
