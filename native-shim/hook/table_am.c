@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "access/tableam.h"
+#include "miscadmin.h"
 #include "storage/fd.h"
 
 #include "common/fault.h"
@@ -26,32 +27,42 @@
 
 static JtidRelationVacuum jtid_version;
 static JtidRelationVacuum stock_version; /* NULL until the pointer has been replaced */
-
-void
-jtid_table_am_init(JtidRelationVacuum replacement)
-{
-    jtid_version = replacement;
-}
+static int protection = -1;              /* of the pointer's page, once it is known */
 
 /* Returns -1, with errno set, if it isn't known. Without RELRO, the page also has writable data. */
 static int
 protection_at(const void *address)
 {
     FILE *map = AllocateFile(MEMORY_MAP, "r");
-    int protection = -1;
+    int found = -1;
     unsigned long start;
     unsigned long end;
     char flags[5];
 
     if (map == NULL)
         return -1;
-    while (protection < 0 && fscanf(map, "%lx-%lx %4s%*[^\n]", &start, &end, flags) == 3)
+    while (found < 0 && fscanf(map, "%lx-%lx %4s%*[^\n]", &start, &end, flags) == 3)
         if (start <= (uintptr_t) address && (uintptr_t) address < end)
-            protection = (flags[0] == 'r' ? PROT_READ : 0) | (flags[1] == 'w' ? PROT_WRITE : 0) |
-                         (flags[2] == 'x' ? PROT_EXEC : 0);
+            found = (flags[0] == 'r' ? PROT_READ : 0) | (flags[1] == 'w' ? PROT_WRITE : 0) |
+                    (flags[2] == 'x' ? PROT_EXEC : 0);
     FreeFile(map);
     errno = ENOENT;
-    return protection;
+    return found;
+}
+
+static JtidRelationVacuum *
+server_pointer(void)
+{
+    return &unconstify(TableAmRoutine *, GetHeapamTableAmRoutine())->relation_vacuum;
+}
+
+void
+jtid_table_am_init(JtidRelationVacuum replacement)
+{
+    jtid_version = replacement;
+    /* Backends inherit the answer, as reading the map would show in the vacuum of a tiny table. */
+    if (process_shared_preload_libraries_in_progress)
+        protection = protection_at(server_pointer());
 }
 
 static void
@@ -66,16 +77,13 @@ report_failure(const char *step)
 void
 jtid_table_am_install(void)
 {
-    JtidRelationVacuum *pointer =
-        &unconstify(TableAmRoutine *, GetHeapamTableAmRoutine())->relation_vacuum;
+    JtidRelationVacuum *pointer = server_pointer();
     void *page = (void *) TYPEALIGN_DOWN(getpagesize(), pointer);
-    int protection;
 
     if (stock_version != NULL)
         return;
     JTID_FAULT_POINT("table-am");
-    protection = protection_at(pointer);
-    if (protection < 0)
+    if (protection < 0 && (protection = protection_at(pointer)) < 0)
         report_failure(MEMORY_MAP);
     if (mprotect(page, getpagesize(), protection | PROT_WRITE) != 0)
         report_failure("mprotect");
