@@ -93,6 +93,15 @@ class EstimateTest {
   }
 
   @Test
+  void onlyJtidsOwnPassShortensPostingListsCheaply() {
+    Estimate serversLoop = estimate("", heap("", "shortened_lists=1e6", 100));
+    Estimate ownPass = estimate("", heap("", "shortened_lists=1e6 own_btree_pass=true", 100));
+    assertEquals(serversLoop.cost("stock").indexMs(), serversLoop.cost("builtin").indexMs());
+    assertEquals(serversLoop.cost("stock").indexMs(), ownPass.cost("stock").indexMs());
+    assertTrue(ownPass.cost("builtin").indexMs() < ownPass.cost("stock").indexMs() / 2);
+  }
+
+  @Test
   void tableThatIsHandedToStockGainsNothing() {
     Estimate estimate = estimate("", heap("store=stock stock_only=true", LOGGED, 2000));
     assertEquals(1, estimate.ratio("radix"));

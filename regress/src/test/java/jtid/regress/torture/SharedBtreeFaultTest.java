@@ -130,6 +130,24 @@ class SharedBtreeFaultTest {
         session.number("SELECT reltuples::int FROM pg_class WHERE relname = 't_id'"));
   }
 
+  /** Rows that die after the heap scan keep their entries, which an index scan may have marked. */
+  @Test
+  void entriesStayMarkedDeadWhenTheirLeafIsRewritten() {
+    String marked = "SELECT count(*) FROM bt_page_items('t_id', 1) WHERE dead";
+    Session session = createTable().run("SET jtid_fault.leader = 'scan-done 1 wait'");
+    HeldVacuum vacuum = new HeldVacuum(fixture, session, "VACUUM (JTID, PARALLEL 0) t");
+    vacuum.await(LEADER);
+    Session other =
+        fixture.connect(
+            "DELETE FROM t WHERE id IN (4, 8, 10)",
+            "SET enable_seqscan = off; SET enable_bitmapscan = off",
+            "SELECT id FROM t WHERE id IN (4, 8, 10)");
+    assertEquals(3, other.number(marked));
+    vacuum.release();
+    vacuum.succeeds();
+    assertEquals(3, other.number(marked));
+  }
+
   /**
    * A line pointer that leads past the page, one of zeroes, and one into the header; then a high
    * key past the page, and a tuple so long that the page's tuples no longer fit.
