@@ -7,6 +7,7 @@
  *   wait       at hit N, waits for an advisory lock: 1 in the leader, 2 in a worker
  *   disk-full  reports a full disk at hit N and every later one
  *   nap        sleeps at every Nth hit, to give other sessions time to interfere
+ *   stall      sleeps for a second at hit N, whatever signals arrive
  *   crash      kills the process at hit N, which restarts the cluster
  */
 #include "postgres.h"
@@ -15,6 +16,7 @@
 
 #include "access/parallel.h"
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "storage/lock.h"
 #include "utils/guc.h"
 
@@ -23,6 +25,7 @@
 #define LEADER_GATE 1
 #define WORKER_GATE 2
 #define NAP_MICROSECONDS 1000
+#define NAPS_IN_A_STALL 1000
 
 typedef enum Action
 {
@@ -30,6 +33,7 @@ typedef enum Action
     ACTION_WAIT,
     ACTION_DISK_FULL,
     ACTION_NAP,
+    ACTION_STALL,
     ACTION_CRASH,
 } Action;
 
@@ -41,11 +45,11 @@ typedef struct Fault
     int64 hits_so_far;
 } Fault;
 
-static const char *const actions[] = {"error", "wait", "disk-full", "nap", "crash"};
-static const char *const points[] = {"table-am",     "scan-page",    "scan-done",   "index-begin",
-                                     "index-tid",    "btree-page",   "btree-block", "btree-follow",
-                                     "btree-delete", "indexes-done", "vacuum-page", "finish",
-                                     "spill-write",  "share-segment"};
+static const char *const actions[] = {"error", "wait", "disk-full", "nap", "stall", "crash"};
+static const char *const points[] = {"table-am",     "scan-page",     "scan-done",   "index-begin",
+                                     "index-tid",    "btree-page",    "btree-block", "btree-follow",
+                                     "btree-delete", "indexes-done",  "vacuum-page", "finish",
+                                     "spill-write",  "share-segment", "exit"};
 
 static char *leader_setting;
 static char *worker_setting;
@@ -101,9 +105,16 @@ assign_worker_fault(const char *text, void *extra)
     parse_fault(text, &worker_fault);
 }
 
+static void
+at_exit(int code, Datum unused)
+{
+    jtid_fault_point("exit");
+}
+
 void
 jtid_fault_init(void)
 {
+    on_proc_exit(at_exit, 0);
     DefineCustomStringVariable("jtid_fault.leader", "Fault for the connection's own process.", NULL,
                                &leader_setting, "", PGC_SUSET, 0, check_fault, assign_leader_fault,
                                NULL);
@@ -147,6 +158,9 @@ jtid_fault_point_at(const char *name, int64 block)
         ereport(ERROR, errcode(ERRCODE_DISK_FULL), errmsg("injected full disk at %s", name));
     if (fault->action == ACTION_NAP && hit % fault->hit == 0)
         pg_usleep(NAP_MICROSECONDS);
+    if (fault->action == ACTION_STALL && hit == fault->hit)
+        for (int i = 0; i < NAPS_IN_A_STALL; i++)
+            pg_usleep(NAP_MICROSECONDS);
     if (fault->action == ACTION_CRASH && hit == fault->hit)
         raise(SIGKILL);
 }
