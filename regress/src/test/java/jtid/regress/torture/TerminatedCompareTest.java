@@ -13,7 +13,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A FATAL error leaves the timer of compare's watchdog running while the backend exits. */
 class TerminatedCompareTest {
-  @RegisterExtension static final ServerFixture fixture = ServerFixture.withFaults();
+  /** A backend drops the postmaster's exit callbacks, so it must load the library itself. */
+  @RegisterExtension
+  static final ServerFixture fixture = ServerFixture.withFaults("shared_preload_libraries=");
 
   @Test
   void aSlowExitIsNoCrash() {
