@@ -4,6 +4,7 @@
 #include "access/parallel.h"
 #include "catalog/pg_am_d.h"
 #include "miscadmin.h"
+#include "port/pg_bitutils.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
 
@@ -179,15 +180,14 @@ jtid_index_lookup_begin_vacuum(JtidIndexLookup *lookup, JtidStore *store, Relati
 static int
 look_up_all(JtidIndexLookup *lookup, const uint64 *packed_tids, int count, uint8 *dead)
 {
-    int dead_count;
-
     if (lookup->decode == NULL)
         return jtid_single_lookup_many(&lookup->single, packed_tids, count, dead);
     memcpy(lookup->batch->tids, packed_tids, count * sizeof(uint64));
-    dead_count = look_up_batch(lookup, count);
+    look_up_batch(lookup, count);
     memcpy(dead, lookup->batch->results, count);
     forget_page(lookup);
-    return dead_count;
+    /* A store that wrongly counted none would have the leaf skipped, so count its results here. */
+    return pg_popcount((const char *) dead, count);
 }
 
 /* Asks the store only about the TIDs that the block filter lets through. */

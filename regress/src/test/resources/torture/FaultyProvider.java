@@ -91,7 +91,7 @@ public final class FaultyProvider implements TidStoreProvider {
         verdicts[0] ^= 1;
         return dead + (verdicts[0] == 1 ? 1 : -1);
       }
-      return dead;
+      return fault.step("count") ? 0 : dead;
     }
 
     @Override

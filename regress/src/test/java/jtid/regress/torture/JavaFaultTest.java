@@ -51,6 +51,17 @@ class JavaFaultTest {
   }
 
   @Test
+  void aStoreThatMiscountsABatchSpoilsNothing() {
+    Session session = Jars.connectWithFaultyStore(fixture, "count,1,silence", "");
+    session.run(
+        "CREATE TABLE t AS SELECT generate_series(1, 2000) id",
+        "CREATE INDEX ON t (id)",
+        "DELETE FROM t WHERE id % 2 = 0",
+        "VACUUM (JTID faulty) t");
+    assertEquals(1000, session.number("SELECT count(*) FROM btree_entries('t_id_idx')"));
+  }
+
+  @Test
   void anItemThatIsNotDeadIsNeverFreed() {
     Ledger ledger = Ledger.churned(fixture);
     Session session = Jars.connectWithFaultyStore(fixture, "iterate,30,silence", "");
