@@ -60,7 +60,11 @@ void
 jtid_table_am_init(JtidRelationVacuum replacement)
 {
     jtid_version = replacement;
-    /* Backends inherit the answer, as reading the map would show in the vacuum of a tiny table. */
+    /*
+     * Parsing the map in each backend would slow the vacuum of a tiny table measurably, so they
+     * inherit the answer. That assumes that no other library changes the page's protection for
+     * good.
+     */
     if (process_shared_preload_libraries_in_progress)
         protection = protection_at(server_pointer());
 }

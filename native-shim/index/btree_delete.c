@@ -4,9 +4,9 @@
  * in private memory, in one pass, and then copied over the old one.
  *
  * Invariant: the result is byte for byte what the server's page functions make of the same changes,
- * but for the free space. Recovery uses those, and wal_consistency_checking compares the two. They
- * keep the tuples in their physical order when they delete up to two, and otherwise put them in the
- * order of their line pointers. Assertion builds check each page against them.
+ * but for the free space. Recovery uses those, and wal_consistency_checking compares the two.
+ * PageIndexMultiDelete keeps the tuples in their physical order when it deletes up to two, and
+ * otherwise puts them in the order of their line pointers. Assertion builds check each page.
  *
  * Locks: the caller's cleanup lock. WAL: XLOG_BTREE_VACUUM, as the server writes it. The page
  * is checked before the critical section, so an error leaves it as it was.
@@ -116,8 +116,7 @@ build_in_line_pointer_order(Page old, const JtidBtreeChanges *changes, PageHeade
     new->pd_upper = upper;
 }
 
-/* A shortened tuple keeps its end address, as in PageIndexTupleOverwrite, and loses its first
- * words. */
+/* A shortened tuple keeps its end address, as in PageIndexTupleOverwrite. */
 static void
 mark_dropped_words(ItemId line_pointer, Size new_length, bool *dropped)
 {
@@ -172,8 +171,9 @@ build_in_physical_order(Page old, const JtidBtreeChanges *changes, PageHeader ne
 
 /*
  * Both builders rely on tuples that fill the tuple space without a gap or an overlap, as nbtree
- * leaves them. That holds if their lengths add up, and every inner boundary is a tuple's start or
- * end an even number of times: then each word is covered an odd number of times, and so just once.
+ * leaves them. That holds if their lengths add up, pd_upper and pd_special are each a tuple's start
+ * or end an odd number of times, and every boundary between them an even number. Then each word is
+ * covered an odd number of times, and so just once.
  *
  * The caller has checked each data tuple's line pointer, and _bt_checkpage has checked pd_special.
  * A page that is certainly damaged is an error.

@@ -212,7 +212,7 @@ vacuum_leaf(JtidBtreeScan *scan, Buffer buffer)
     if (deleted > 0)
         delete_dead_entries(scan, buffer, &tids);
 
-    /* A link that leads here can now be ignored. Like a hint bit, this needs no WAL. */
+    /* This keeps backtracking from processing the page again. Like a hint bit, it needs no WAL. */
     if (opaque->btpo_cycleid == scan->cycle_id)
     {
         opaque->btpo_cycleid = 0;

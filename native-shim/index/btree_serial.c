@@ -54,6 +54,7 @@ vacuum_block(Pass *pass, Buffer buffer)
     follow_up = jtid_btree_vacuum_page(&pass->scan, buffer);
     if (follow_up.may_be_deletable)
     {
+        /* Unlike stock, we have let go of the leaf. _bt_pagedel checks that it is still empty. */
         JTID_FAULT_POINT("btree-delete");
         jtid_btree_delete_page(&pass->deletion, jtid_btree_read(pass->scan.info, block));
     }

@@ -1,5 +1,4 @@
-/* What the serial and the shared pass over a btree have in common, apart from the work on a page.
- */
+/* What the serial and the shared btree pass have in common, apart from the work on a page. */
 #ifndef JTID_BTREE_STEPS_H
 #define JTID_BTREE_STEPS_H
 
@@ -8,7 +7,9 @@
 /* Is it a btree that one of these passes takes, in place of btbulkdelete? */
 extern bool jtid_btree_has_own_pass(Relation index);
 
-/* Under the extension lock, so it counts no new block before the extending backend has locked it.
+/*
+ * Takes the extension lock, so that it counts no new block before the extending backend has locked
+ * it. The pass would take that page of zeroes for a recyclable one.
  */
 extern BlockNumber jtid_btree_length(Relation index);
 
