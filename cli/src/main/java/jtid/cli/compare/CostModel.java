@@ -38,6 +38,9 @@ final class CostModel {
   private static final double CHANGED_INDEX_PAGE = 2 * US;
   private static final double DELETED_ENTRY = 15 * NS;
 
+  /** The share of those two prices that is left in jtid's own btree pass. */
+  private static final double DELETED_IN_ONE_STEP = 0.7;
+
   /** The server moves a leaf's tuples again for each posting list that it shortens. */
   private static final double SHORTENED_LIST = 0.6 * US;
 
@@ -117,14 +120,16 @@ final class CostModel {
     double pages = plan.figure("pages");
     double revisited = passes() > 0 ? plan.figure("dead_pages") : 0;
     double uncached = uncachedShare(plan.row());
-    double shortcuts = plan.figure("unchanged_page_tuples") + plan.figure("deleted_page_tuples");
+    double shortcut = isStock ? 0 : SHORTCUT;
+    double onDeletedPages = shortcut * plan.figure("deleted_page_tuples");
+    double onUnchangedPages = shortcut * plan.figure("unchanged_page_tuples");
     Phase phase = new Phase();
     phase.cpuMs =
         charge(
             Limit.PRUNING,
             pages * HEAP_PAGE
-                + (plan.figure("tuples") - (isStock ? 0 : SHORTCUT * shortcuts)) * TUPLE
-                + plan.figure("removed_tuples") * REMOVED_TUPLE
+                + (plan.figure("tuples") - onUnchangedPages - onDeletedPages) * TUPLE
+                + (plan.figure("removed_tuples") - onDeletedPages) * REMOVED_TUPLE
                 + plan.figure("frozen_tuples") * FROZEN_TUPLE
                 + plan.figure("dead_tids") * DEAD_TID
                 + revisited * DEAD_PAGE);
@@ -158,8 +163,8 @@ final class CostModel {
               .orElse(plan.figure("dead_tids"));
       double scanMs = scanMs(index);
       double deletionMs =
-          changed * CHANGED_INDEX_PAGE
-              + deleted * DELETED_ENTRY
+          (changed * CHANGED_INDEX_PAGE + deleted * DELETED_ENTRY)
+                  * (hasOwnPass(index) ? DELETED_IN_ONE_STEP : 1)
               + row.number("shortened_lists")
                   * SHORTENED_LIST
                   * (hasOwnPass(index) ? SHORTENED_IN_ONE_STEP : 1);
