@@ -69,6 +69,23 @@ class BenchCommandTest {
   }
 
   @Test
+  void stockHasItsPhasesThoughOnlyOneRunIsSampled() {
+    // The cost delay makes the vacuum outlast many samples.
+    String csv =
+        launcher(
+                "bench",
+                "serial-all",
+                "--scale=0.001",
+                "--runs=3",
+                "--contestants=stock",
+                "--parts=vacuum",
+                "--set=vacuum_cost_delay=30",
+                "--format=csv")
+            .succeed();
+    assertFalse(Jar.column(csv, "heap_scan_ms").contains(""), csv);
+  }
+
+  @Test
   void productionTablesComeWithTheDiskAndPgbench() {
     String csv =
         launcher(

@@ -89,7 +89,7 @@ public record VacuumSections(VacuumResult result) {
     }
     section.chart(chart);
     section.note(
-        "Index speedup is against JTID builtin. ~ marks figures sampled from pg_stat_progress_vacuum.");
+        "Index speedup is against JTID builtin. ~ marks figures sampled from pg_stat_progress_vacuum in the first run.");
     if (result.workload().kind() == TableWorkload.Kind.PRODUCTION) {
       section.note(
           "The disk needs "

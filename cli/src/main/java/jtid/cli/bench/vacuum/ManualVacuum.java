@@ -12,8 +12,12 @@ import jtid.cli.bench.tables.TableWorkload;
 import jtid.cli.connect.Row;
 import jtid.cli.connect.Session;
 
-/** Times VACUUM on the current copy, in a new connection, with a statement for each table. */
-record ManualVacuum(BuiltTables built, Contestant contestant, Variant variant) {
+/**
+ * Times VACUUM on the current copy, in a new connection, with a statement for each table.
+ *
+ * @param isWatched whether a {@link PhaseSampler} runs beside it
+ */
+record ManualVacuum(BuiltTables built, Contestant contestant, Variant variant, boolean isWatched) {
   private static final String JTID_FIGURES =
       """
       SELECT sum(heap_scan_ms) AS heap_scan_ms, sum(index_vacuum_ms) AS index_vacuum_ms,
@@ -32,11 +36,7 @@ record ManualVacuum(BuiltTables built, Contestant contestant, Variant variant) {
     try (Session session = built.connectToCopy()) {
       session.set("lc_messages", "C");
       String walStart = session.text("SELECT pg_current_wal_insert_lsn()");
-      // The sweep shows no phases, and sampling would disturb its shortest vacuums.
-      VacuumRun run =
-          built.workload().kind() == TableWorkload.Kind.SWEEP
-              ? vacuum(session)
-              : vacuumWatched(session);
+      VacuumRun run = isWatched ? vacuumWatched(session) : vacuumBesideWriter(session);
       String wal = "SELECT pg_current_wal_insert_lsn() - ?::pg_lsn AS bytes";
       run.figures().put("wal_bytes", session.row(wal, walStart).number("bytes"));
       return run;
@@ -50,16 +50,8 @@ record ManualVacuum(BuiltTables built, Contestant contestant, Variant variant) {
     // A connection's first look at a view loads catalogs, which mustn't happen during the vacuum.
     watcher.execute("TABLE pg_stat_progress_vacuum");
     VacuumRun run;
-    try (Background _ = new Background(watcher, sampler::sample);
-        RandomWriter writer = RandomWriter.startIfBusy(built)) {
-      long updatesBefore = writer.updates();
-      run = vacuum(session);
-      if (built.workload().is(TableWorkload.Trait.BUSY)) {
-        run.figures()
-            .put(
-                "updates_per_second",
-                (writer.updates() - updatesBefore) * 1000 / run.figure(VacuumRun.TOTAL));
-      }
+    try (Background _ = new Background(watcher, sampler::sample)) {
+      run = vacuumBesideWriter(session);
     }
     if (!run.usedJtid()) {
       for (Phase phase : Phase.values()) {
@@ -68,6 +60,20 @@ record ManualVacuum(BuiltTables built, Contestant contestant, Variant variant) {
       run.figures().put("memory_bytes", sampler.peakBytes());
     }
     return run;
+  }
+
+  private VacuumRun vacuumBesideWriter(Session session) {
+    try (RandomWriter writer = RandomWriter.startIfBusy(built)) {
+      long updatesBefore = writer.updates();
+      VacuumRun run = vacuum(session);
+      if (built.workload().is(TableWorkload.Trait.BUSY)) {
+        run.figures()
+            .put(
+                "updates_per_second",
+                (writer.updates() - updatesBefore) * 1000 / run.figure(VacuumRun.TOTAL));
+      }
+      return run;
+    }
   }
 
   private VacuumRun vacuum(Session session) {

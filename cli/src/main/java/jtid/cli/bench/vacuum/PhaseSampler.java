@@ -11,7 +11,8 @@ import jtid.cli.connect.Session;
 
 /**
  * Watches a vacuum through {@code pg_stat_progress_vacuum}, since the stock code reports neither
- * the time of its phases nor its memory. It watches every contestant, so that all bear its cost.
+ * the time of its phases nor its memory. It watches every contestant of a round, so that all bear
+ * its cost.
  */
 final class PhaseSampler {
   private static final long SHORTEST_PAUSE_NANOS = 5_000_000;

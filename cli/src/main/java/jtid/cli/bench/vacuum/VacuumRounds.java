@@ -62,7 +62,7 @@ public record VacuumRounds(BuiltTables built, List<Contestant> contestants, int 
     for (Contestant contestant : Rounds.order(contestants, round)) {
       Progress.status(
           "%s: %s, run %d of %d".formatted(workload.name(), contestant.label(), round + 1, rounds));
-      VacuumRun run = turn(contestant, result.variant());
+      VacuumRun run = turn(contestant, result.variant(), round);
       result.rounds().computeIfAbsent(contestant, _ -> new ArrayList<>()).add(run);
       if (workload.isUsersOwn() && contestant.isStock() && !run.foundDeadRows()) {
         throw SetupFile.noDeadRows();
@@ -82,15 +82,18 @@ public record VacuumRounds(BuiltTables built, List<Contestant> contestants, int 
     }
   }
 
-  private VacuumRun turn(Contestant contestant, Variant variant) {
+  private VacuumRun turn(Contestant contestant, Variant variant, int round) {
     TableWorkload.Kind kind = built.workload().kind();
     boolean automatic = kind == TableWorkload.Kind.AUTOVACUUM;
     built.server().reloadWith(contestant.settings(kind));
     built.freshCopy(automatic || contestants.contains(Contestant.AUTO));
+    // Sampling takes up to a sixth of a CPU, which slows a vacuum only if it leaves none idle. The
+    // sweep shows no phases.
+    boolean isWatched = round == 0 && kind != TableWorkload.Kind.SWEEP;
     Supplier<VacuumRun> vacuum =
         automatic
             ? new Autovacuum(built, contestant)::run
-            : new ManualVacuum(built, contestant, variant)::run;
+            : new ManualVacuum(built, contestant, variant, isWatched)::run;
     return pgbenchRate > 0 ? besidePgbench(vacuum) : vacuum.get();
   }
 
