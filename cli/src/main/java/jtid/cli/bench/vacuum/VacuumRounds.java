@@ -63,6 +63,9 @@ public record VacuumRounds(BuiltTables built, List<Contestant> contestants, int 
       Progress.status(
           "%s: %s, run %d of %d".formatted(workload.name(), contestant.label(), round + 1, rounds));
       VacuumRun run = turn(contestant, result.variant(), round);
+      if (round > 0) {
+        run.splitIntoPhasesLike(result.runs(contestant).getFirst());
+      }
       result.rounds().computeIfAbsent(contestant, _ -> new ArrayList<>()).add(run);
       if (workload.isUsersOwn() && contestant.isStock() && !run.foundDeadRows()) {
         throw SetupFile.noDeadRows();

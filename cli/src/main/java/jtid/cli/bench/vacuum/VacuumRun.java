@@ -62,6 +62,16 @@ public record VacuumRun(
     return sum;
   }
 
+  /** Gives a run of the stock code that wasn't sampled the proportions of one that was. */
+  void splitIntoPhasesLike(VacuumRun sampled) {
+    if (!usedJtid()) {
+      for (Phase phase : Phase.values()) {
+        figures.put(
+            phase.column, sampled.figure(phase.column) / sampled.figure(TOTAL) * figure(TOTAL));
+      }
+    }
+  }
+
   double figure(String name) {
     return figures.getOrDefault(name, Double.NaN);
   }

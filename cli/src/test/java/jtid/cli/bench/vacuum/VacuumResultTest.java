@@ -62,6 +62,16 @@ class VacuumResultTest {
   }
 
   @Test
+  void onlyStockTakesItsPhasesFromTheSampledRun() {
+    VacuumRun stock = VacuumRun.sumOf(Map.of("t", run(100, Double.NaN, "stock")));
+    stock.splitIntoPhasesLike(run(400, 100, "stock"));
+    assertEquals(25, stock.figure("index_vacuum_ms"));
+    VacuumRun radix = VacuumRun.sumOf(Map.of("t", run(100, 70, "radix")));
+    radix.splitIntoPhasesLike(run(400, 100, "radix"));
+    assertEquals(70, radix.figure("index_vacuum_ms"));
+  }
+
+  @Test
   void differingCopyIsNamed() {
     Fingerprint stock = new Fingerprint(Map.of("the rows of t", "(2,7)"));
     new Fingerprint(Map.of("the rows of t", "(2,7)")).requireSameAs(stock, "radix");
