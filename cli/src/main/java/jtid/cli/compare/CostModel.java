@@ -173,8 +173,7 @@ final class CostModel {
               + charge(Limit.MEMORY, (passes - 1) * scanMs)
               + change(phase, changed, changed * uncachedShare(row), row.number("wal_bytes"));
       phase.cpuMs += ms;
-      // Processes that share one btree gain less than those with an index each.
-      double sharing = isStock ? 1 : Math.sqrt(speedOf(row.number("workers") + 1));
+      double sharing = isStock ? 1 : speedOf(row.number("workers") + 1);
       phase.indivisibleMs = Math.max(phase.indivisibleMs, ms / sharing);
       sleeps.accept(
           sleep(passes * row.number("pages"), passes * row.number("read_pages"), changed));
