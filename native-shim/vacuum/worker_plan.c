@@ -10,7 +10,6 @@
 #include "common/settings.h"
 #include "index/btree_steps.h"
 #include "index/bulk_delete.h"
-#include "vacuum/table_sample.h"
 #include "vacuum/worker_plan.h"
 
 /* With jtid.parallel_btree = auto, each process needs this much of an index to repay its start. */
@@ -79,17 +78,15 @@ could_use_a_worker(Relation index, JtidPhase phase, bool after_bulk_delete)
  * Sharing pays where one index would keep the other processes waiting, and a core is free. It
  * doesn't under a cost delay, where the pages touched decide the time. Nor does it for a logged
  * index in shared buffers, whose pass runs as fast as the WAL writer takes its page images. One
- * that must be read and written back has enough other work. An index in the heap's order is not
- * shared either: one process reads it at the speed of memory.
+ * that must be read and written back has enough other work.
  */
 static bool
-is_worth_sharing(const JtidVacuum *vacuum, Relation index, double pages_of_all_indexes)
+is_worth_sharing(Relation index, double pages_of_all_indexes)
 {
     BlockNumber pages = RelationGetNumberOfBlocks(index);
 
     return !VacuumCostActive && (!RelationNeedsWAL(index) || pages > (BlockNumber) NBuffers / 2) &&
-           pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6 &&
-           !jtid_btree_follows_heap(index, vacuum->leader.strategy);
+           pages >= 2 * SHARED_BTREE_PAGES_PER_WORKER && pages > pages_of_all_indexes * 0.6;
 }
 
 static JtidIndexRole
@@ -109,7 +106,7 @@ role_of(const JtidVacuum *vacuum, Relation index, JtidPhase phase, double pages_
         return JTID_INDEX_FOR_LEADER;
     if (phase == JTID_PHASE_INDEX_VACUUM && jtid_btree_has_own_pass(index) &&
         (jtid_settings.parallel_btree == JTID_PARALLEL_BTREE_ON ||
-         (vacuum->worker_limit > 0 && is_worth_sharing(vacuum, index, pages_of_all_indexes))))
+         (vacuum->worker_limit > 0 && is_worth_sharing(index, pages_of_all_indexes))))
         return JTID_INDEX_SHARED_BTREE;
     return JTID_INDEX_FOR_ONE_PROCESS;
 }

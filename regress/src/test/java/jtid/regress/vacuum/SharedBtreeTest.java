@@ -130,12 +130,12 @@ class SharedBtreeTest {
   }
 
   @Test
-  void autoLeavesAnIndexInTheHeapsOrderToOneProcess() {
+  void autoSharesAnIndexInTheHeapsOrderToo() {
     Fixture ordered =
         ONE_LARGE_INDEX.then("DROP INDEX by_key", "CREATE INDEX ON t (id) WITH (fillfactor = 10)");
     try (Twins twins = new Twins(ordered)) {
       twins.jtid().run("VACUUM (JTID, VERBOSE) t");
-      assertEquals(0, twins.verbose(IN_RANGES));
+      assertEquals(1, twins.verbose(IN_RANGES));
     }
   }
 
