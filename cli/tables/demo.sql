@@ -1,4 +1,4 @@
--- The table of jtid demo: a serial and a UUID index. 5% are deleted at random.
+-- The table of jtid demo: a serial and a UUID index. 10% are deleted at random.
 SELECT round(3000000 * :scale) AS rows \gset
 
 CREATE TABLE t AS
@@ -11,6 +11,6 @@ CREATE INDEX by_uuid ON t (c);
 VACUUM (FREEZE, ANALYZE) t;
 
 SELECT setseed(0);
-DELETE FROM t WHERE random() < 0.05;
+DELETE FROM t WHERE random() < 0.1;
 -- A read prunes the full pages, as an application's would.
 SELECT count(*) FROM t;

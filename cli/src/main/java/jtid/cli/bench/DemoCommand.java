@@ -88,15 +88,15 @@ public final class DemoCommand implements Callable<Integer> {
 
     Plan plan = new Plan();
     BuiltTables built = BuiltTables.build(server, plan, workload);
-    // Stock's store takes 200 kB for its first pages, and below that makes hundreds of passes.
-    String memory = (256 + rows / 12_000) + "kB";
+    // A parallel stock vacuum takes 512 kB for its first pages, and with less needs a pass for each.
+    String memory = Math.max(1024, rows / 3000) + "kB";
     built.configure(Map.of("maintenance_work_mem", memory));
     Contest vacuums =
         new VacuumRounds(built, Contestant.named(STORES, new Stores(STORES)), plan)
             .run(PLAIN, runs)
             .getFirst();
     String title =
-        "Real vacuums of a logged table of %s rows (%s, a serial and a UUID index, 5%% deleted) with maintenance_work_mem = %s, so that memory is as short as for a far larger table"
+        "Real vacuums of a logged table of %s rows (%s, a serial and a UUID index, 10%% deleted) with maintenance_work_mem = %s, so that memory is as short as for a far larger table"
             .formatted(Units.count(rows), Units.bytes((double) built.bytes()), memory);
     new VacuumSections(vacuums)
         .all(title, false)

@@ -292,12 +292,13 @@ class BenchCommandTest {
 
   @Test
   void demoFitsATerminalAndEndsInASentence() {
-    String out = launcher("demo --rows=20000 --runs=2").succeed();
+    // Enough rows that stock vacuums in parallel, which takes more memory.
+    String out = launcher("demo --rows=60000 --runs=2").succeed();
     assertTrue(out.lines().allMatch(line -> line.length() <= 100), out);
     assertContains(
         out.replace('\n', ' '),
         "builtin_batched",
-        "Index passes: 1 with radix",
+        "Index passes: 1 with radix, 1 with stock.",
         "of the memory",
         "The copies came out the same",
         "as fast as stock",
