@@ -124,9 +124,16 @@ jtid_java_store_load(JtidStore *store, JtidRecords *records)
 {
     JtidJavaStore *self = (JtidJavaStore *) store;
     JNIEnv *env = self->env;
-    jlong allocated = (*env)->CallLongMethod(env, self->hosted, hosted.load, (jlong) records->words,
-                                             (jint) records->length);
+    jlong allocated;
 
+#ifdef USE_ASSERT_CHECKING
+    /* Like TidStore, radix relies on this order, and would hold other TIDs without it. */
+    jtid_foreach_record(record, records)
+        for (int i = 0; i < record->count; i++)
+            Assert(record->offsets[i] > (i > 0 ? record->offsets[i - 1] : InvalidOffsetNumber));
+#endif
+    allocated = (*env)->CallLongMethod(env, self->hosted, hosted.load, (jlong) records->words,
+                                       (jint) records->length);
     check_call(self);
     store->allocated_bytes = Max(allocated, 0);
 }

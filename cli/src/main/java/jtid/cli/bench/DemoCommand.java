@@ -88,7 +88,8 @@ public final class DemoCommand implements Callable<Integer> {
 
     Plan plan = new Plan();
     BuiltTables built = BuiltTables.build(server, plan, workload);
-    // A parallel stock vacuum takes 512 kB for its first pages, and with less needs a pass for each.
+    // A parallel stock vacuum takes 512 kB for its first pages, and with less needs a pass for
+    // each.
     String memory = Math.max(1024, rows / 3000) + "kB";
     built.configure(Map.of("maintenance_work_mem", memory));
     Contest vacuums =

@@ -7,17 +7,18 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.SplittableRandom;
-import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import jtid.store.Memory;
 import jtid.store.Region;
 import jtid.store.Tids;
 
 /**
  * The training run for the ahead-of-time cache. It makes a vacuum's calls, on every kind of
- * container and list, so that the cache holds their classes and profiles.
+ * container and list, so that the cache holds their classes and profiles. Each JVM loads all that
+ * this run has loaded, so it does without lambdas, streams and regular expressions.
  */
-final class AotTraining {
+final class AotTraining implements Memory {
   private static final int BATCH = 400;
   private static final int BLOCKS = 40_000;
   private static final int REGION_BYTES = 16 << 20;
@@ -27,8 +28,12 @@ final class AotTraining {
    * those. The vector kernel can't be cached, and a class that refers to it would make every JVM
    * open the jar.
    */
-  private static final Pattern LOADED_LATER =
-      Pattern.compile("^jtid/rivals/|/VectorKernel|/KernelChoice|/package-info");
+  private static boolean isLoadedLater(String name) {
+    return name.startsWith("jtid/rivals/")
+        || name.contains("/VectorKernel")
+        || name.contains("/KernelChoice")
+        || name.contains("/package-info");
+  }
 
   private final Arena arena = Arena.global();
   private final MemorySegment chunk = arena.allocate(1 << 20, Long.BYTES);
@@ -65,9 +70,7 @@ final class AotTraining {
     try (ZipFile jar = new ZipFile(System.getProperty("java.class.path"))) {
       for (ZipEntry entry : Collections.list(jar.entries())) {
         String name = entry.getName();
-        if (name.startsWith("jtid/")
-            && name.endsWith(".class")
-            && !LOADED_LATER.matcher(name).find()) {
+        if (name.startsWith("jtid/") && name.endsWith(".class") && !isLoadedLater(name)) {
           String className = name.substring(0, name.lastIndexOf('.')).replace('/', '.');
           Class.forName(className, false, AotTraining.class.getClassLoader());
         }
@@ -77,7 +80,7 @@ final class AotTraining {
 
   private void run(HostedPattern pattern, int tuplesPerBlock) {
     HostedStore store = new HostedStore(tids.address(), results.address(), BATCH);
-    store.begin(Catalog.provider("radix").newBuilder(FixedRegion::new));
+    store.begin(Catalog.provider("radix").newBuilder(this));
     for (int length; (length = pattern.nextDead(chunk.address())) >= 0; ) {
       store.load(chunk.address(), length);
       if (length > 0) {
@@ -105,6 +108,11 @@ final class AotTraining {
       store.contains(batch[0]);
     }
     store.close();
+  }
+
+  @Override
+  public Region newRegion() {
+    return new FixedRegion();
   }
 
   /** Stands in for HostedRegion, and returns the same class of segment so that profiles match. */

@@ -27,8 +27,9 @@ final class Bridge {
     }
   }
 
+  /** {@code Runtime.version()} would cost a starting JVM milliseconds. */
   static String javaVersion() {
-    return Runtime.version().toString();
+    return System.getProperty("java.runtime.version", "");
   }
 
   /** Describes a failure in one line, its causes included. */

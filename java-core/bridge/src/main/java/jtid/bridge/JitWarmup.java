@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class JitWarmup {
   private static final int STEPS = 8;
-  private static final int ROUNDS_PER_STEP = 24;
+
+  /** The first steps run in the interpreter, and need only trigger the JIT's first tier. */
+  private static final int SLOW_STEPS = 2;
+
+  private static final int ROUNDS_PER_SLOW_STEP = 8;
+  private static final int ROUNDS_PER_STEP = 1024;
 
   /** Each of the JIT's tiers must finish compiling before more calls can trigger the next. */
   private static final long PAUSE_NANOS = 8_000_000;
@@ -32,22 +37,26 @@ final class JitWarmup {
   private final byte[] results = new byte[BATCH];
   private final TidStoreBuilder builder = Catalog.provider("radix").newBuilder(Memory.offHeap());
   private final int firstBlock;
+
+  /** The first block of the last chunk. */
   private int lastBlock;
+
   private @Nullable TidStore store;
   private int steps;
   private long nextStep = System.nanoTime() + PAUSE_NANOS;
 
   private JitWarmup(Records loaded) {
-    firstBlock = loaded.blockAt(0);
-    lastBlock = loaded.feed(builder);
+    firstBlock = lastBlock = loaded.firstBlock();
+    loaded.feed(builder);
   }
 
   /** Adds a chunk to the small store, if that is being built. */
   static void notice(Records loaded) {
     if (instance != null && instance.store == null) {
-      int block = loaded.blockAt(0);
+      int block = loaded.firstBlock();
       if (block > instance.lastBlock && block - instance.firstBlock < SAMPLE_BLOCKS) {
-        instance.lastBlock = loaded.feed(instance.builder);
+        instance.lastBlock = block;
+        loaded.feed(instance.builder);
       }
     }
   }
@@ -72,7 +81,9 @@ final class JitWarmup {
         mostlyAbsent[i] = Tids.of(lastBlock + (i + 1) * SAMPLE_BLOCKS, i + 1);
       }
     }
-    for (int round = 0; round < ROUNDS_PER_STEP; round++) {
+    for (int round = 0;
+        round < (steps < SLOW_STEPS ? ROUNDS_PER_SLOW_STEP : ROUNDS_PER_STEP);
+        round++) {
       store.markDead(mostlyFound, BATCH, results);
       store.markDead(mostlyAbsent, BATCH, results);
       store.markDead(inOrder, BATCH, results);

@@ -1,18 +1,15 @@
 package jtid.bridge;
 
+import static jtid.store.BlockRecords.HEADER;
+
 import java.nio.CharBuffer;
 import jtid.store.BlockCursor;
+import jtid.store.BlockRecords;
 import jtid.store.TidStoreBuilder;
 import jtid.store.Tids;
 
-/**
- * A chunk of dead TIDs as it crosses to or from the shim, laid out as in {@code store.h}.
- *
- * <pre>record   u16 block high | u16 block low | u16 count | u16 offset, count times</pre>
- */
+/** A chunk of {@link BlockRecords} as it crosses to or from the shim: see {@code store.h}. */
 final class Records {
-  static final int HEADER = 3;
-
   /** A chunk takes no further record once it is this long. */
   static final int FULL = 32768;
 
@@ -23,7 +20,6 @@ final class Records {
 
   private int length;
   private int loadedLength;
-  private int lastBlock;
 
   boolean isFull() {
     return length >= FULL;
@@ -36,10 +32,7 @@ final class Records {
 
   /** Completes the record whose offsets were just written. */
   void add(int block, int count) {
-    chars[length] = (char) (block >>> 16);
-    chars[length + 1] = (char) block;
-    chars[length + 2] = (char) count;
-    length += HEADER + count;
+    length = BlockRecords.putHeader(chars, length, block, count);
   }
 
   /** Adds a cursor's blocks until the chunk is full. Returns false if they ran out first. */
@@ -77,27 +70,13 @@ final class Records {
     feed(builder);
   }
 
-  /** Feeds the chunk that was last loaded to a builder, and returns its last block. */
-  int feed(TidStoreBuilder builder) {
-    for (int at = 0; at < loadedLength; ) {
-      at = loadSome(at, loadedLength, builder);
-    }
-    return lastBlock;
+  /** Feeds the chunk that was last loaded to a builder. */
+  void feed(TidStoreBuilder builder) {
+    builder.setBlocks(chars, 0, loadedLength);
   }
 
-  int blockAt(int record) {
-    return chars[record] << 16 | chars[record + 1];
-  }
-
-  private int loadSome(int from, int end, TidStoreBuilder builder) {
-    int at = from;
-    for (int i = 0; i < RECORDS_PER_CALL && at < end; i++) {
-      int count = chars[at + 2];
-      lastBlock = blockAt(at);
-      builder.setBlockOffsets(lastBlock, chars, at + HEADER, count);
-      at += HEADER + count;
-    }
-    return at;
+  int firstBlock() {
+    return BlockRecords.block(chars, 0);
   }
 
   private static CharBuffer view(long address, int chunkLength) {

@@ -1,6 +1,8 @@
 package jtid.contract;
 
 import java.util.Arrays;
+import java.util.List;
+import jtid.store.BlockRecords;
 
 /** The arguments of one call to a builder. */
 public final class Block {
@@ -21,5 +23,17 @@ public final class Block {
     Arrays.fill(padded, (char) 7);
     System.arraycopy(offsets, 0, padded, from, offsets.length);
     return padded;
+  }
+
+  /** Writes blocks that are not empty as {@link BlockRecords}. */
+  public static char[] records(List<Block> blocks) {
+    char[] records =
+        new char[blocks.stream().mapToInt(one -> BlockRecords.HEADER + one.offsets.length).sum()];
+    int at = 0;
+    for (Block block : blocks) {
+      System.arraycopy(block.offsets, 0, records, at + BlockRecords.HEADER, block.offsets.length);
+      at = BlockRecords.putHeader(records, at, block.number, block.offsets.length);
+    }
+    return records;
   }
 }

@@ -266,7 +266,7 @@ public abstract class TidStoreContract {
 
   private void assertHolds(List<Block> calls, Random random) {
     try (CountingMemory memory = new CountingMemory()) {
-      try (TidStore store = build(calls, memory)) {
+      try (TidStore store = build(calls, memory, random.nextBoolean() ? 1 : random.nextInt(300))) {
         assertAccountedFor(store.memoryBytes(), memory);
         new Model(calls).assertSameAs(store, calls, random);
         if (provider() instanceof ImageProvider images) {
@@ -279,11 +279,27 @@ public abstract class TidStoreContract {
     }
   }
 
-  /** Builds a store and closes its builder, which must leave the store usable. */
   private TidStore build(List<Block> calls, Memory memory) {
+    return build(calls, memory, 1);
+  }
+
+  /** Builds a store and closes its builder, which must leave the store usable. */
+  private TidStore build(List<Block> calls, Memory memory, int blocksPerCall) {
     try (TidStoreBuilder builder = provider().newBuilder(memory)) {
-      for (Block block : calls) {
-        set(builder, block, block.number & 3);
+      for (int at = 0; at < calls.size(); ) {
+        List<Block> some =
+            calls.subList(at, calls.size()).stream()
+                .limit(blocksPerCall)
+                .takeWhile(block -> block.offsets.length > 0)
+                .toList();
+        if (some.size() > 1) {
+          char[] records = Block.records(some);
+          builder.setBlocks(records, 0, records.length);
+          Arrays.fill(records, (char) 0);
+        } else {
+          set(builder, calls.get(at), calls.get(at).number & 3);
+        }
+        at += Math.max(some.size(), 1);
         if (memory instanceof CountingMemory counting) {
           assertAccountedFor(builder.memoryBytes(), counting);
         }

@@ -1,6 +1,5 @@
 package jtid.store;
 
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +12,6 @@ public final class AnyOrderBuilder implements TidStoreBuilder {
   public interface Ascending extends AutoCloseable {
     /** Adds a block; the arguments are those of {@link TidStoreBuilder#setBlockOffsets}. */
     void append(int block, char[] offsets, int from, int count);
-
-    /**
-     * Adds a block whose offsets may be out of order or 0, and must then be rejected as {@link
-     * Tids#checkOffsets} does. Override it where the check and the work can share a loop.
-     */
-    default void checkAndAppend(int block, char[] offsets, int from, int count) {
-      Tids.checkOffsets(offsets, from, count);
-      append(block, offsets, from, count);
-    }
 
     /** Returns the bytes allocated so far. */
     long memoryBytes();
@@ -52,20 +42,31 @@ public final class AnyOrderBuilder implements TidStoreBuilder {
   @Override
   public void setBlockOffsets(int block, char[] offsets, int from, int count) {
     Ascending target = open();
-    Objects.checkFromIndexSize(from, count, offsets.length);
+    Tids.checkOffsets(offsets, from, count);
     if (count > 0 && offsets[from + count - 1] > maxOffset) {
       throw new IllegalArgumentException("this store holds offsets up to " + maxOffset);
     }
     if (Integer.toUnsignedLong(block) <= highestBlock) {
-      Tids.checkOffsets(offsets, from, count);
       if (late == null) {
         late = new LateBlocks(memory);
       }
       late.add(block, offsets, from, count);
     } else if (count > 0) {
-      target.checkAndAppend(block, offsets, from, count);
+      target.append(block, offsets, from, count);
       highestBlock = Integer.toUnsignedLong(block);
     }
+  }
+
+  @Override
+  public void setBlocks(char[] records, int from, int to) {
+    int at = from;
+    if (open() instanceof BlockRecords.Sink sink) {
+      while (at < to && Integer.toUnsignedLong(BlockRecords.block(records, at)) > highestBlock) {
+        at = sink.appendSome(records, at, to);
+        highestBlock = Integer.toUnsignedLong(sink.lastBlock());
+      }
+    }
+    TidStoreBuilder.super.setBlocks(records, at, to);
   }
 
   @Override

@@ -8,6 +8,12 @@ public interface Memory {
 
   /** Returns memory from the C heap, for use outside a server. */
   static Memory offHeap() {
-    return ArenaRegion::new;
+    // A class, since linking a method reference costs a starting JVM milliseconds.
+    return new Memory() {
+      @Override
+      public Region newRegion() {
+        return new ArenaRegion();
+      }
+    };
   }
 }

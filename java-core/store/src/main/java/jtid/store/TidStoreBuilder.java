@@ -16,6 +16,17 @@ public interface TidStoreBuilder extends AutoCloseable {
    */
   void setBlockOffsets(int block, char[] offsets, int from, int count);
 
+  /**
+   * Sets the offsets of many blocks, as {@link #setBlockOffsets} would one by one. The caller must
+   * keep the rules of {@link BlockRecords}, which a store need not check here.
+   */
+  default void setBlocks(char[] records, int from, int to) {
+    for (int at = from; at < to; at = BlockRecords.next(records, at)) {
+      int block = BlockRecords.block(records, at);
+      setBlockOffsets(block, records, at + BlockRecords.HEADER, BlockRecords.count(records, at));
+    }
+  }
+
   /** Returns the bytes allocated so far. VACUUM holds this against its memory limit. */
   long memoryBytes();
 

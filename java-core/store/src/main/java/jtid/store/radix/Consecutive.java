@@ -1,10 +1,8 @@
 package jtid.store.radix;
 
-import java.util.Arrays;
-
-/** Checks and writes runs of offsets with one comparison or copy, as far as heap pages reach. */
+/** Writes runs of offsets with one copy, as far as heap pages reach. */
 final class Consecutive {
-  static final int MAX_OFFSET = 1199;
+  private static final int MAX_OFFSET = 1199;
 
   private static final char[] OFFSETS = new char[MAX_OFFSET + 1];
 
@@ -15,11 +13,6 @@ final class Consecutive {
   }
 
   private Consecutive() {}
-
-  /** Says whether the offsets count up from {@code first}, to no more than {@link #MAX_OFFSET}. */
-  static boolean matches(char[] offsets, int from, int first, int count) {
-    return Arrays.equals(offsets, from, from + count, OFFSETS, first, first + count);
-  }
 
   /** Writes {@code first} to {@code last}, which may be one less, and returns the end. */
   static int write(int first, int last, char[] offsets, int from) {

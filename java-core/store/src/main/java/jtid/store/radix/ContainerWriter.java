@@ -1,5 +1,6 @@
 package jtid.store.radix;
 
+import static jtid.store.BlockRecords.HEADER;
 import static jtid.store.radix.Layout.ARRAY;
 import static jtid.store.radix.Layout.BITMAP;
 import static jtid.store.radix.Layout.MAX_ARRAY;
@@ -9,6 +10,7 @@ import static jtid.store.radix.Layout.WIDE_ARRAY;
 import static jtid.store.radix.Layout.WIDE_RUN;
 
 import java.nio.ByteBuffer;
+import jtid.store.BlockRecords;
 
 /**
  * Appends a leaf's containers to the image. They are written as whole words in ascending order, so
@@ -59,12 +61,11 @@ final class ContainerWriter {
   }
 
   /** Gives every block of the leaf a container, of the kind that suits them. */
-  void writeAll(PendingLeaf leaf) {
+  void writeAll(PendingLeaf leaf, char[] records) {
     switch (kindFor(leaf)) {
-      case BITMAP -> writeBitmaps(leaf, leaf.mask, leaf.highestOffset);
-      case RUN, WIDE_RUN -> writeRuns(leaf, leaf.mask);
-      case ARRAY -> writeArrays(leaf);
-      default -> writeWideArrays(leaf);
+      case BITMAP -> writeBitmaps(leaf, records, leaf.mask, leaf.highestOffset);
+      case RUN, WIDE_RUN -> writeRuns(leaf, records, leaf.mask);
+      default -> writeArrays(leaf, records);
     }
   }
 
@@ -76,68 +77,80 @@ final class ContainerWriter {
   }
 
   /** Takes some of the leaf's blocks, and their highest offset. */
-  void writeBitmaps(PendingLeaf leaf, long blocks, int highestOffset) {
+  void writeBitmaps(PendingLeaf leaf, char[] records, long blocks, int highestOffset) {
     int bytes = bitmapBytes(highestOffset);
-    int at = addLeaf(leaf, blocks, BITMAP, bytes);
-    leaf.fillBits();
-    // A bitmap's last word may run into the next bitmap, whose first word must be written later.
-    for (int base = (highestOffset - 1) & -Long.SIZE; base >= 0; base -= Long.SIZE) {
-      writeWords(leaf, blocks, base, at + base / Byte.SIZE, bytes);
+    int to = addLeaf(leaf, blocks, BITMAP, bytes);
+    ByteBuffer target = image.staged.buffer();
+    int at = leaf.start;
+    for (long left = leaf.mask; left != 0; left &= left - 1) {
+      int next = BlockRecords.next(records, at);
+      if ((blocks & left & -left) != 0) {
+        if (bytes <= Long.BYTES) {
+          target.putLong(to, wordOf(records, at + HEADER, next - 1));
+        } else {
+          writeWords(records, at + HEADER, next, target, to, bytes);
+        }
+        to += bytes;
+      }
+      at = next;
     }
   }
 
-  private void writeWords(PendingLeaf leaf, long blocks, int base, int from, int bytes) {
-    ByteBuffer target = image.staged.buffer();
+  /** For offsets up to 64. It takes four at a time, so that the loop seldom ends by surprise. */
+  private static long wordOf(char[] offsets, int from, int last) {
+    long word = 0;
     int at = from;
-    for (long left = blocks; left != 0; left &= left - 1, at += bytes) {
-      target.putLong(at, leaf.bits[base + rankOfLowest(leaf, left)]);
+    do {
+      word |= 1L << offsets[at] | 1L << offsets[Math.min(at + 1, last)];
+      word |= 1L << offsets[Math.min(at + 2, last)] | 1L << offsets[Math.min(at + 3, last)];
+    } while ((at += 4) <= last);
+    return Long.rotateRight(word, 1);
+  }
+
+  private static void writeWords(
+      char[] offsets, int from, int end, ByteBuffer target, int to, int bytes) {
+    int at = from;
+    for (int done = 0; done < bytes; done += Long.BYTES) {
+      int highest = done * Byte.SIZE + Long.SIZE;
+      long word = 0;
+      while (at < end && offsets[at] <= highest) {
+        word |= 1L << offsets[at++];
+      }
+      target.putLong(to + done, Long.rotateRight(word, 1));
     }
   }
 
   /** Gives some of the leaf's blocks a run from their first offset to their last. */
-  void writeRuns(PendingLeaf leaf, long blocks) {
+  void writeRuns(PendingLeaf leaf, char[] records, long blocks) {
     int bytes = runBytes(leaf);
-    int at = addLeaf(leaf, blocks, bytes == 2 ? RUN : WIDE_RUN, bytes);
+    int to = addLeaf(leaf, blocks, bytes == 2 ? RUN : WIDE_RUN, bytes);
     ByteBuffer target = image.staged.buffer();
-    for (long left = blocks; left != 0; left &= left - 1, at += bytes) {
-      int rank = rankOfLowest(leaf, left);
-      target.putLong(at, (long) leaf.lastOffset(rank) << (4 * bytes) | leaf.firstOffset(rank));
+    int at = leaf.start;
+    for (long left = leaf.mask; left != 0; left &= left - 1) {
+      int next = BlockRecords.next(records, at);
+      if ((blocks & left & -left) != 0) {
+        target.putLong(to, (long) records[next - 1] << (4 * bytes) | records[at + HEADER]);
+        to += bytes;
+      }
+      at = next;
     }
   }
 
-  private static int rankOfLowest(PendingLeaf leaf, long blocks) {
-    return Long.bitCount(leaf.mask & (blocks - 1) & ~blocks);
-  }
-
-  private void writeArrays(PendingLeaf leaf) {
-    int bytes = arrayBytes(leaf);
-    int at = addLeaf(leaf, leaf.mask, ARRAY, bytes);
+  private void writeArrays(PendingLeaf leaf, char[] records) {
+    boolean narrow = fitsArray(leaf);
+    int to = addLeaf(leaf, leaf.mask, narrow ? ARRAY : WIDE_ARRAY, arrayBytes(leaf));
     byte[] target = image.staged.buffer().array();
-    for (int rank = 0; rank < leaf.blocks; rank++) {
-      int i = 0;
-      do {
-        target[at++] = (byte) leaf.offset(rank, i);
-      } while (++i < bytes);
-    }
-  }
-
-  private void writeWideArrays(PendingLeaf leaf) {
-    int bytes = arrayBytes(leaf);
-    int at = addLeaf(leaf, leaf.mask, WIDE_ARRAY, bytes);
-    leaf.fillBits();
-    ByteBuffer target = image.staged.buffer();
-    for (int rank = 0; rank < leaf.blocks; rank++) {
-      int last = leaf.lastOffset(rank);
-      int next = at + rank * bytes;
-      for (int base = (leaf.firstOffset(rank) - 1) & -Long.SIZE; base < last; base += Long.SIZE) {
-        for (long word = leaf.bits[base + rank]; word != 0; word &= word - 1) {
-          target.putChar(next, (char) (base + Long.numberOfTrailingZeros(word) + 1));
-          next += Character.BYTES;
+    int at = leaf.start;
+    for (long left = leaf.mask; left != 0; left &= left - 1) {
+      int last = BlockRecords.next(records, at) - 1;
+      for (int i = 0; i < leaf.longestBlock; i++) {
+        char offset = records[Math.min(at + HEADER + i, last)];
+        target[to++] = (byte) offset;
+        if (!narrow) {
+          target[to++] = (byte) (offset >>> Byte.SIZE);
         }
       }
-      for (; next < at + (rank + 1) * bytes; next += Character.BYTES) {
-        target.putChar(next, (char) last);
-      }
+      at = last + 1;
     }
   }
 }

@@ -29,24 +29,30 @@ final class ListWriter {
     return count;
   }
 
-  /** Adds an entry for each bit, where bit n stands for the offset {@code base + n + 1}. */
-  void add(int block, int base, long bits) {
-    int firstKey = (block & (Lists.GROUP_BLOCKS - 1)) << offsetBits | base;
-    int next = count;
-    for (long left = bits; left != 0; left &= left - 1) {
-      keys[next++] = firstKey + Long.numberOfTrailingZeros(left);
-    }
-    count = next;
+  /** Adds an entry for each of some offsets, at least one. */
+  void add(int block, char[] offsets, int from, int to) {
+    int beforeFirstKey = beforeFirstKey(block);
+    int at = from;
+    do {
+      keys[count++] = beforeFirstKey + offsets[at];
+    } while (++at < to);
   }
 
-  /** Adds an entry for each of some offsets, at least one. */
-  void add(int block, char[] offsets, int from, int length) {
-    int beforeFirstKey = ((block & (Lists.GROUP_BLOCKS - 1)) << offsetBits) - 1;
-    int i = 0;
-    do {
-      keys[count + i] = beforeFirstKey + offsets[from + i];
-    } while (++i < length);
-    count += length;
+  /** Adds an entry for each offset from {@code first} to {@code last} that isn't among these. */
+  void addMissing(int block, char[] offsets, int from, int to, int first, int last) {
+    int beforeFirstKey = beforeFirstKey(block);
+    int end = count + (last - first + 1) - (to - from);
+    for (int at = from, offset = first; count < end; offset++) {
+      if (at < to && offsets[at] == offset) {
+        at++;
+      } else {
+        keys[count++] = beforeFirstKey + offset;
+      }
+    }
+  }
+
+  private int beforeFirstKey(int block) {
+    return ((block & (Lists.GROUP_BLOCKS - 1)) << offsetBits) - 1;
   }
 
   /** Appends the list, unless it is empty, and returns its group's word. */

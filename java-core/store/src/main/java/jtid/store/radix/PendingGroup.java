@@ -3,8 +3,8 @@ package jtid.store.radix;
 import static jtid.store.radix.Layout.FANOUT;
 import static jtid.store.radix.Layout.LEVEL_BITS;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import jtid.store.BlockRecords;
 
 /**
  * Holds the leaves of one group until all are known, and chooses how to store them.
@@ -36,45 +36,60 @@ final class PendingGroup {
   private final ListWriter list = new ListWriter();
   private final ContainerWriter containers;
 
-  /**
-   * The first {@link #finished} wait to be written, the next is being filled, the rest are free.
-   */
-  private final List<PendingLeaf> leaves = new ArrayList<>();
+  /** The first {@link #finished} wait to be written, and the next is being filled. */
+  private final PendingLeaf[] leaves = new PendingLeaf[FANOUT];
 
-  private final LeafForm[] forms = new LeafForm[FANOUT];
+  /** The {@link BlockRecords} of those leaves. */
+  private char[] records = new char[BYTES_TO_DECIDE];
+
+  private int recordsEnd;
+  private PendingLeaf open;
   private int finished;
   private int bytesSinceDecision;
-  private int key;
-  private int highestOffset;
   private boolean lastHadOnlyContainers;
 
   /** A leaf's offsets were too high for a list, and so are not kept waiting: they can be many. */
   private boolean tooWideForList;
 
+  long tids;
+  int highestOffset;
+
   PendingGroup(ImageWriter image) {
     this.image = image;
     containers = new ContainerWriter(image);
-    leaves.add(new PendingLeaf());
+    for (int i = 0; i < FANOUT; i++) {
+      leaves[i] = new PendingLeaf();
+    }
+    open = leaves[0];
   }
 
-  int highestOffset() {
-    return highestOffset;
+  /** Adds the ascending records of the first one's leaf, and returns where they end. */
+  int addToLeaf(char[] given, int from, int to) {
+    int leafKey = BlockRecords.block(given, from) >>> LEVEL_BITS;
+    if (leafKey != open.key) {
+      startLeaf(leafKey);
+    }
+    int length = open.count(given, from, to) - from;
+    if (recordsEnd + length > records.length) {
+      records = Arrays.copyOf(records, (recordsEnd + length) / 2 * 3);
+    }
+    System.arraycopy(given, from, records, recordsEnd, length);
+    recordsEnd += length;
+    return from + length;
   }
 
-  /** Ends the leaf that is being filled, and returns an empty one for a higher key. */
-  PendingLeaf startLeaf(int leafKey) {
+  int lastBlock() {
+    return open.key << LEVEL_BITS | (Long.SIZE - 1 - Long.numberOfLeadingZeros(open.mask));
+  }
+
+  private void startLeaf(int leafKey) {
     endLeaf();
-    if (leafKey >>> LEVEL_BITS != key) {
+    if (leafKey >>> LEVEL_BITS != open.key >>> LEVEL_BITS) {
       write();
-      key = leafKey >>> LEVEL_BITS;
       tooWideForList = false;
     }
-    if (finished == leaves.size()) {
-      leaves.add(new PendingLeaf());
-    }
-    PendingLeaf leaf = leaves.get(finished);
-    leaf.key = leafKey;
-    return leaf;
+    open = leaves[finished];
+    open.begin(leafKey, recordsEnd);
   }
 
   /** Writes all that is pending. */
@@ -84,18 +99,17 @@ final class PendingGroup {
   }
 
   private void endLeaf() {
-    PendingLeaf leaf = leaves.get(finished);
-    if (leaf.mask == 0) {
+    if (open.mask == 0) {
       return;
     }
+    open.end();
     finished++;
-    highestOffset = Math.max(highestOffset, leaf.highestOffset);
-    tooWideForList |= leaf.highestOffset > Lists.MAX_OFFSET;
-    bytesSinceDecision += leaf.bytes(LeafForm.CONTAINERS);
+    tids += open.tids;
+    highestOffset = Math.max(highestOffset, open.highestOffset);
+    tooWideForList |= open.highestOffset > Lists.MAX_OFFSET;
+    bytesSinceDecision += open.containerBytes;
     if (tooWideForList) {
       writeContainers();
-      // Only the first leaf keeps the room that it has grown.
-      leaves.subList(1, leaves.size()).clear();
     } else if (bytesSinceDecision >= BYTES_TO_DECIDE) {
       bytesSinceDecision = 0;
       if (!listPays(commonestFullOffset(), 0)) {
@@ -121,18 +135,14 @@ final class PendingGroup {
   /** The group's later leaves can still have a list. */
   private void writeContainers() {
     for (int i = 0; i < finished; i++) {
-      containers.writeAll(leaves.get(i));
+      containers.writeAll(leaves[i], records);
     }
     lastHadOnlyContainers = true;
     clear();
   }
 
   private void clear() {
-    bytesSinceDecision = 0;
-    for (int i = 0; i < finished; i++) {
-      leaves.get(i).clear();
-    }
-    finished = 0;
+    bytesSinceDecision = finished = recordsEnd = 0;
   }
 
   /** Among the leaves that have all 64 blocks, finds the highest offset that a majority has. */
@@ -140,7 +150,7 @@ final class PendingGroup {
     int candidate = 0;
     int lead = 0;
     for (int i = 0; i < finished; i++) {
-      PendingLeaf leaf = leaves.get(i);
+      PendingLeaf leaf = leaves[i];
       if (leaf.mask == -1) {
         candidate = lead == 0 ? leaf.highestOffset : candidate;
         lead += leaf.highestOffset == candidate ? 1 : -1;
@@ -156,12 +166,12 @@ final class PendingGroup {
     long entries = 0;
     int blocks = 0;
     for (int i = 0; i < finished; i++) {
-      PendingLeaf leaf = leaves.get(i);
-      forms[i] = leaf.smallestForm(fullOffset);
-      containersAlone += leaf.bytes(LeafForm.CONTAINERS);
-      besideList += leaf.bytes(forms[i]);
-      entries += leaf.entries(forms[i]);
-      blocks += leaf.blocks;
+      PendingLeaf leaf = leaves[i];
+      leaf.chooseSmallestForm(fullOffset);
+      containersAlone += leaf.containerBytes;
+      besideList += leaf.formBytes;
+      entries += leaf.entries;
+      blocks += Long.bitCount(leaf.mask);
     }
     double allowed = 1.5 * (double) besideList;
     double perEntry = lastHadOnlyContainers ? BYTES_PER_ENTRY_TO_STAY : BYTES_PER_ENTRY;
@@ -176,36 +186,37 @@ final class PendingGroup {
     int entries = 0;
     int highestListed = 1;
     for (int i = 0; i < finished; i++) {
-      PendingLeaf leaf = leaves.get(i);
-      if (entries + leaf.entries(forms[i]) > Lists.MAX_ENTRY_BYTES) {
-        forms[i] = LeafForm.CONTAINERS;
+      PendingLeaf leaf = leaves[i];
+      if (entries + leaf.entries > Lists.MAX_ENTRY_BYTES) {
+        leaf.chooseContainers();
       }
-      if (leaf.entries(forms[i]) > 0) {
-        entries += leaf.entries(forms[i]);
+      if (leaf.entries > 0) {
+        entries += leaf.entries;
         highestListed = Math.max(highestListed, leaf.highestOffset);
       }
     }
     list.begin(entries, highestListed);
     long fullLeaves = 0;
     for (int i = 0; i < finished; i++) {
-      PendingLeaf leaf = leaves.get(i);
-      switch (forms[i]) {
-        case CONTAINERS -> containers.writeAll(leaf);
-        case RUNS -> containers.writeRuns(leaf, leaf.runBlocks);
-        case BITMAPS -> containers.writeBitmaps(leaf, leaf.denseBlocks, leaf.highestDenseOffset);
+      PendingLeaf leaf = leaves[i];
+      switch (leaf.form) {
+        case CONTAINERS -> containers.writeAll(leaf, records);
+        case RUNS -> containers.writeRuns(leaf, records, leaf.runBlocks);
+        case BITMAPS ->
+            containers.writeBitmaps(leaf, records, leaf.denseBlocks, leaf.highestDenseOffset);
         case FULL -> fullLeaves |= 1L << leaf.key;
         case LISTED -> {}
       }
-      if (leaf.entries(forms[i]) > 0) {
-        image.filter.add(leaf.key, leaf.addEntriesTo(list, forms[i]));
+      if (leaf.entries > 0) {
+        image.filter.add(leaf.key, leaf.addEntriesTo(list, records));
       }
     }
-    // The count comes from the offsets that were given, and the entries from their bitmaps.
+    // The count comes from the records' headers, and the entries from their offsets.
     if (list.count() != entries) {
       throw new IllegalStateException(list.count() + " TIDs were listed in place of " + entries);
     }
     if (entries > 0 || fullLeaves != 0) {
-      image.addGroup(key, fullLeaves, list.write(image, fullOffset));
+      image.addGroup(leaves[0].key >>> LEVEL_BITS, fullLeaves, list.write(image, fullOffset));
     }
   }
 }

@@ -1,40 +1,39 @@
 package jtid.store.radix;
 
-import jtid.store.AnyOrderBuilder;
+import static jtid.store.BlockRecords.HEADER;
+
+import jtid.store.BlockRecords;
 import jtid.store.Memory;
 import jtid.store.TidStore;
-import jtid.store.Tids;
 
 /** Writes each group as soon as a later one begins, and the trees above them when sealed. */
-final class RadixBuilder implements AnyOrderBuilder.Ascending {
+final class RadixBuilder implements BlockRecords.Sink {
   private final ImageWriter image;
   private final PendingGroup group;
-  private PendingLeaf leaf;
-  private long tids;
+  private char[] single = {};
 
   RadixBuilder(Memory memory) {
     image = new ImageWriter(memory);
     group = new PendingGroup(image);
-    leaf = group.startLeaf(0);
   }
 
   @Override
   public void append(int block, char[] offsets, int from, int count) {
-    checkAndAppend(block, offsets, from, count);
+    if (single.length < HEADER + count) {
+      single = new char[HEADER + 2 * count];
+    }
+    System.arraycopy(offsets, from, single, HEADER, count);
+    appendSome(single, 0, BlockRecords.putHeader(single, 0, block, count));
   }
 
   @Override
-  public void checkAndAppend(int block, char[] offsets, int from, int count) {
-    int key = block >>> Layout.LEVEL_BITS;
-    if (key != leaf.key) {
-      // A finished leaf can't be taken back.
-      Tids.checkOffsets(offsets, from, count);
-      leaf = group.startLeaf(key);
-    }
-    if (!leaf.add(block, offsets, from, count)) {
-      throw new IllegalArgumentException("offsets must be at least 1 and strictly ascending");
-    }
-    tids += count;
+  public int appendSome(char[] records, int from, int to) {
+    return group.addToLeaf(records, from, to);
+  }
+
+  @Override
+  public int lastBlock() {
+    return group.lastBlock();
   }
 
   @Override
@@ -45,7 +44,7 @@ final class RadixBuilder implements AnyOrderBuilder.Ascending {
   @Override
   public TidStore seal() {
     group.finish();
-    return image.seal(tids, group.highestOffset());
+    return image.seal(group.tids, group.highestOffset);
   }
 
   @Override

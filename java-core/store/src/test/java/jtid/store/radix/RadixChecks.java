@@ -23,7 +23,8 @@ final class RadixChecks {
 
   static TidStore build(List<Block> blocks) {
     try (TidStoreBuilder builder = new RadixProvider().newBuilder(Memory.offHeap())) {
-      blocks.forEach(block -> set(builder, block));
+      char[] records = Block.records(blocks);
+      builder.setBlocks(records, 0, records.length);
       return builder.seal();
     }
   }

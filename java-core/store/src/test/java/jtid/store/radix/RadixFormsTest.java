@@ -266,6 +266,19 @@ class RadixFormsTest {
     }
   }
 
+  /** Only the way for single blocks checks the offsets, and would refuse these. */
+  @Test
+  void recordsAreTakenALeafAtATime() {
+    try (TidStore store = RadixChecks.build(List.of(new Block(0, 1, 9, 5, 20)))) {
+      assertEquals(4, store.size());
+    }
+    char[] records = Block.records(List.of(new Block(1, 7), new Block(63, 7), new Block(64, 7)));
+    try (RadixBuilder builder = new RadixBuilder(Memory.offHeap())) {
+      assertEquals(8, builder.appendSome(records, 0, records.length));
+      assertEquals(63, builder.lastBlock());
+    }
+  }
+
   @Test
   void aRejectedBlockLeavesNoBits() {
     int[] brokenRun = rangeClosed(30, 130).map(at -> at == 70 ? 69 : at).toArray();
