@@ -9,16 +9,15 @@ import java.util.Collections;
 import java.util.SplittableRandom;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import jtid.store.Memory;
 import jtid.store.Region;
 import jtid.store.Tids;
 
 /**
  * The training run for the ahead-of-time cache. It makes a vacuum's calls, on every kind of
  * container and list, so that the cache holds their classes and profiles. Each JVM loads all that
- * this run has loaded, so it does without lambdas, streams and regular expressions.
+ * this run has loaded, so it does without streams and regular expressions.
  */
-final class AotTraining implements Memory {
+final class AotTraining {
   private static final int BATCH = 400;
   private static final int BLOCKS = 40_000;
   private static final int REGION_BYTES = 16 << 20;
@@ -80,7 +79,7 @@ final class AotTraining implements Memory {
 
   private void run(HostedPattern pattern, int tuplesPerBlock) {
     HostedStore store = new HostedStore(tids.address(), results.address(), BATCH);
-    store.begin(Catalog.provider("radix").newBuilder(this));
+    store.begin(Catalog.provider("radix").newBuilder(FixedRegion::new));
     for (int length; (length = pattern.nextDead(chunk.address())) >= 0; ) {
       store.load(chunk.address(), length);
       if (length > 0) {
@@ -108,11 +107,6 @@ final class AotTraining implements Memory {
       store.contains(batch[0]);
     }
     store.close();
-  }
-
-  @Override
-  public Region newRegion() {
-    return new FixedRegion();
   }
 
   /** Stands in for HostedRegion, and returns the same class of segment so that profiles match. */

@@ -8,12 +8,6 @@ public interface Memory {
 
   /** Returns memory from the C heap, for use outside a server. */
   static Memory offHeap() {
-    // A class, since linking a method reference costs a starting JVM milliseconds.
-    return new Memory() {
-      @Override
-      public Region newRegion() {
-        return new ArenaRegion();
-      }
-    };
+    return ArenaRegion::new;
   }
 }
