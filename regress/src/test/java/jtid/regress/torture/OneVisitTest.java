@@ -13,6 +13,7 @@ import jtid.regress.fixture.Interruption;
 import jtid.regress.fixture.Ledger;
 import jtid.regress.fixture.Point;
 import jtid.regress.fixture.ServerFixture;
+import jtid.regress.harness.LocalServer;
 import jtid.regress.harness.Session;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -140,6 +141,30 @@ class OneVisitTest {
         0, session.number("SELECT mxid_age(relminmxid) FROM pg_class WHERE relname = 't'"));
   }
 
+  /** The insertion waits between its two indexes, and so meets a conflict that it didn't foresee. */
+  @Test
+  void aSpeculativeInsertionIsCollectedOnlyOnceItIsUndone() {
+    session.run(
+        "CREATE FUNCTION gate(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 0 FROM pg_advisory_xact_lock_shared($1)'",
+        "CREATE TABLE s (id int, n int)",
+        "CREATE INDEX early ON s (id)",
+        "CREATE INDEX gated ON s (gate(n))",
+        "ALTER TABLE s ADD PRIMARY KEY (id)",
+        "INSERT INTO s VALUES (1, 0); DELETE FROM s",
+        "SELECT pg_advisory_lock(7)");
+    Session loser = fixture.connect();
+    var insertion = loser.runAsync("INSERT INTO s VALUES (2, 7) ON CONFLICT (id) DO NOTHING");
+    session.awaitEvent(loser, "advisory");
+    String vacuum = "VACUUM (JTID builtin, VERBOSE, INDEX_CLEANUP on, TRUNCATE off) s";
+    String entries = "SELECT string_agg(ctid::text, '') FROM bt_page_items('early', 1)";
+    assertEquals(List.of(1, 1), visits(session.run(vacuum)));
+    assertEquals("(0,2)", session.text(entries));
+    session.run("INSERT INTO s VALUES (2, 0)", "SELECT pg_advisory_unlock(7)");
+    insertion.join();
+    assertEquals(List.of(1, 1), visits(session.run(vacuum)));
+    assertEquals("(0,1)", session.text(entries));
+  }
+
   @ParameterizedTest(name = "its page is pinned: {0}")
   @ValueSource(booleans = {false, true})
   void aCollectedRowThatComesBackToLifeIsAnError(boolean pinned) {
@@ -203,6 +228,27 @@ class OneVisitTest {
                 start,
                 flushWal());
     assertTrue(first.contains("snapshotConflictHorizon: 0:" + xid + ", isCatalogRel: T"), first);
+  }
+
+  /** The vacuum stops before its visits, so no prune record can have done this. */
+  @Test
+  void aStandbysLogicalSlotThatNeedsTheRowsIsInvalidated() {
+    session.run("ALTER TABLE t SET (user_catalog_table = true)");
+    try (LocalServer standby = fixture.server().startStandby();
+        Session replica = standby.connect()) {
+      var slot = replica.runAsync("SELECT pg_create_logical_replication_slot('s', 'pgoutput')");
+      while (!slot.isDone()) {
+        session.run("SELECT pg_log_standby_snapshot(), pg_sleep(0.05)");
+      }
+      slot.join();
+      String reason = "SELECT coalesce(invalidation_reason, 'none') FROM pg_replication_slots";
+      session.run("DELETE FROM t WHERE id = 1001", Point.INDEXES_DONE.set("leader", 1, "error"));
+      fixture.server().awaitReplayOn(standby);
+      assertEquals("none", replica.text(reason));
+      session.fails("P0001", VACUUM);
+      fixture.server().awaitReplayOn(standby);
+      assertEquals("rows_removed", replica.text(reason));
+    }
   }
 
   /** Jobs that workers have scanned wait uncollected while a full store is emptied. */
