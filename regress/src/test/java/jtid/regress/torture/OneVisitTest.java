@@ -141,7 +141,9 @@ class OneVisitTest {
         0, session.number("SELECT mxid_age(relminmxid) FROM pg_class WHERE relname = 't'"));
   }
 
-  /** The insertion waits between its two indexes, and so meets a conflict that it didn't foresee. */
+  /**
+   * The insertion waits between its two indexes, and so meets a conflict that it didn't foresee.
+   */
   @Test
   void aSpeculativeInsertionIsCollectedOnlyOnceItIsUndone() {
     session.run(

@@ -61,12 +61,32 @@ public final class PatternRun {
       session.rows(
           "SELECT FROM jtid.bench('radix', ?, warmup => 0, runs => ?)", pattern.batchSize(), runs);
     }
+    Map<String, List<Row>> timed = timeRounds(session, name, runs);
+    // The rounds' own lookups may have started it, which happens only once in a connection.
+    if (kernels(timed.getOrDefault(Stores.RADIX, List.of())).size() > 1) {
+      timed = timeRounds(session, name, runs);
+    }
+    timed.forEach(
+        (store, rows) -> rounds.computeIfAbsent(store, _ -> new ArrayList<>()).addAll(rows));
+  }
+
+  private Map<String, List<Row>> timeRounds(Session session, String name, int runs) {
+    Map<String, List<Row>> timed = new HashMap<>();
     for (int round = 0; round < runs; round++) {
       for (String store : Plan.turns(stores, round)) {
         Progress.status("%s: %s, run %d of %d".formatted(name, store, round + 1, runs));
-        turn(session, store).ifPresent(rounds.computeIfAbsent(store, _ -> new ArrayList<>())::add);
+        turn(session, store).ifPresent(timed.computeIfAbsent(store, _ -> new ArrayList<>())::add);
       }
     }
+    return timed;
+  }
+
+  private static List<String> kernels(List<Row> rounds) {
+    return rounds.stream()
+        .filter(round -> round.has("kernel"))
+        .map(round -> round.text("kernel"))
+        .distinct()
+        .toList();
   }
 
   /** A store that can't hold the pattern has a {@code note} in place of figures. */
@@ -91,12 +111,7 @@ public final class PatternRun {
               phase + "_speedup", Speedup.of(samples(Stores.BUILTIN, phase + "_ms"), times));
     }
     result.with("java_share", samples(store, "java_share").median());
-    List<String> kernels =
-        rounds.getOrDefault(store, List.of()).stream()
-            .filter(round -> round.has("kernel"))
-            .map(round -> round.text("kernel"))
-            .distinct()
-            .toList();
+    List<String> kernels = kernels(rounds.getOrDefault(store, List.of()));
     if (!kernels.isEmpty()) {
       result.with("kernel", String.join(" then ", kernels));
     }
