@@ -32,7 +32,7 @@
 #define TINY_PAGES (8 * 1024 * 1024 / BLCKSZ)
 
 /* What radix costs beyond its lookups: the JVM's start, and compiling on a core workers want. */
-#define NEW_JVM_MS 200.0
+#define NEW_JVM_MS 120.0
 #define RUNNING_JVM_MS 15.0
 
 /*

@@ -82,7 +82,7 @@ class AutoChoiceTest {
           "DROP INDEX ordered, scattered",
           "CREATE INDEX i ON t USING " + index,
           "SET default_statistics_target = 5; ANALYZE t",
-          "UPDATE pg_class SET reltuples = 3.8e7 WHERE relname = 'i'");
+          "UPDATE pg_class SET reltuples = 2.3e7 WHERE relname = 'i'");
       assertChoice(session, store, "a new JVM costs");
     }
   }
