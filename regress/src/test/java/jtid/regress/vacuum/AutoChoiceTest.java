@@ -91,7 +91,7 @@ class AutoChoiceTest {
   void needsNoJvmWhereTheBlockFilterAnswersMostLookups() {
     try (Twin twin = new Twin(LOADED.then("DELETE FROM t WHERE id % 7 = 0 AND id < 19440"))) {
       Session session =
-          twin.session().run("UPDATE pg_class SET reltuples = 6e7 WHERE relname = 'scattered'");
+          twin.session().run("UPDATE pg_class SET reltuples = 4e7 WHERE relname = 'scattered'");
       assertChoice(session, "builtin", "a new JVM costs");
     }
   }
