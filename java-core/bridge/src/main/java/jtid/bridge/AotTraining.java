@@ -22,18 +22,6 @@ final class AotTraining {
   private static final int BLOCKS = 40_000;
   private static final int REGION_BYTES = 16 << 20;
 
-  /**
-   * Only other stores than radix use these, and the shim checks the jar again before it looks for
-   * those. The vector kernel can't be cached, and a class that refers to it would make every JVM
-   * open the jar.
-   */
-  private static boolean isLoadedLater(String name) {
-    return name.startsWith("jtid/rivals/")
-        || name.contains("/VectorKernel")
-        || name.contains("/KernelChoice")
-        || name.contains("/package-info");
-  }
-
   private final Arena arena = Arena.global();
   private final MemorySegment chunk = arena.allocate(1 << 20, Long.BYTES);
   private final MemorySegment tids = arena.allocate(JAVA_LONG, BATCH);
@@ -75,6 +63,18 @@ final class AotTraining {
         }
       }
     }
+  }
+
+  /**
+   * Only other stores than radix use these, and the shim checks the jar again before it looks for
+   * those. The vector kernel can't be cached, and a class that refers to it would make every JVM
+   * open the jar.
+   */
+  private static boolean isLoadedLater(String name) {
+    return name.startsWith("jtid/rivals/")
+        || name.contains("/VectorKernel")
+        || name.contains("/KernelChoice")
+        || name.contains("/package-info");
   }
 
   private void run(HostedPattern pattern, int tuplesPerBlock) {

@@ -81,9 +81,8 @@ final class JitWarmup {
         mostlyAbsent[i] = Tids.of(lastBlock + (i + 1) * SAMPLE_BLOCKS, i + 1);
       }
     }
-    for (int round = 0;
-        round < (steps < SLOW_STEPS ? ROUNDS_PER_SLOW_STEP : ROUNDS_PER_STEP);
-        round++) {
+    int rounds = steps < SLOW_STEPS ? ROUNDS_PER_SLOW_STEP : ROUNDS_PER_STEP;
+    for (int round = 0; round < rounds; round++) {
       store.markDead(mostlyFound, BATCH, results);
       store.markDead(mostlyAbsent, BATCH, results);
       store.markDead(inOrder, BATCH, results);

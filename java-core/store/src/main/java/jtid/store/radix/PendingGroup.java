@@ -40,7 +40,7 @@ final class PendingGroup {
   private final PendingLeaf[] leaves = new PendingLeaf[FANOUT];
 
   /** The {@link BlockRecords} of those leaves. */
-  private char[] records = new char[BYTES_TO_DECIDE];
+  private char[] records = {};
 
   private int recordsEnd;
   private PendingLeaf open;
@@ -211,7 +211,7 @@ final class PendingGroup {
         image.filter.add(leaf.key, leaf.addEntriesTo(list, records));
       }
     }
-    // The count comes from the records' headers, and the entries from their offsets.
+    // The forms were chosen by each leaf's totals, and the entries were made block by block.
     if (list.count() != entries) {
       throw new IllegalStateException(list.count() + " TIDs were listed in place of " + entries);
     }
