@@ -72,7 +72,7 @@ final class AotTraining {
    */
   private static boolean isLoadedLater(String name) {
     return name.startsWith("jtid/rivals/")
-        || name.contains("/VectorKernel")
+        || name.contains("/radix/Vector")
         || name.contains("/KernelChoice")
         || name.contains("/package-info");
   }

@@ -11,6 +11,6 @@ public interface VectorLookups {
    */
   String useVectorKernel();
 
-  /** Returns how many TIDs the vector kernel has answered. It takes only those in table order. */
+  /** Returns how many TIDs the vector kernel has answered. */
   long vectorLookups();
 }

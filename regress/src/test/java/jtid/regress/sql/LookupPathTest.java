@@ -10,10 +10,10 @@ import java.util.List;
 import jtid.regress.harness.Session;
 import jtid.regress.harness.SuiteDatabase;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How compare asks a store, where that depends on the machine and so is no job for pg_regress. */
 class LookupPathTest {
@@ -52,12 +52,14 @@ class LookupPathTest {
               """));
   }
 
-  @Test
-  void onlyALargeIndexStartsTheVectorKernel() throws IOException {
-    // Each posting list has long stretches of one block, and a page's lists span many blocks.
+  /** With the first key, each posting list has long stretches of one block. The second scatters. */
+  @ParameterizedTest
+  @ValueSource(strings = {"id / 200 % 50", "hashint4(id)"})
+  void onlyALargeIndexStartsTheVectorKernel(String key) throws IOException {
     session.run(
+        "DROP TABLE IF EXISTS u",
         "CREATE TABLE u WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 100000) id",
-        "CREATE INDEX u_index ON u ((id / 200 % 50))",
+        "CREATE INDEX u_index ON u ((" + key + "))",
         "DELETE FROM u WHERE id % 5 = 0");
     String compare =
         "SELECT concat_ws(' ', matched, java_share, kernel) FROM jtid.compare('u', '{radix}', 1)";

@@ -1,32 +1,38 @@
 package jtid.store.radix;
 
+import jtid.store.Tids;
+
 /**
  * Tests one offset against one container. Each test returns 1 or 0 and, if narrow, doesn't branch.
  */
 final class Containers {
   static final long LOW_BITS = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
+  static final long HIGH_BITS = 0x8080808080808080L;
 
-  /** These two go by an array container's length. */
+  /** These two go by an array's length, and have the top bit of each of its bytes. */
   private static final int LENGTHS = 2 * Layout.MAX_ARRAY;
 
-  private static final long[] TAIL_STARTS = new long[LENGTHS];
-  private static final long[] FLAGS_IN_CONTAINER = new long[LENGTHS];
+  private static final long[] IN_HEAD = new long[LENGTHS];
+  private static final long[] IN_TAIL = new long[LENGTHS];
 
   static {
-    for (int bytes = 1; bytes <= Layout.MAX_ARRAY; bytes++) {
-      TAIL_STARTS[bytes] = Math.max(bytes - Long.BYTES, 0);
-      FLAGS_IN_CONTAINER[bytes] = HIGH_BITS >>> (Byte.SIZE * Math.max(Long.BYTES - bytes, 0));
+    for (int bytes = 1; bytes < LENGTHS; bytes++) {
+      IN_HEAD[bytes] = HIGH_BITS & Layout.below(Byte.SIZE * bytes);
+      IN_TAIL[bytes] = HIGH_BITS & Layout.below(Byte.SIZE * bytes - Long.SIZE);
     }
   }
 
   private Containers() {}
 
-  static int test(Image image, long container, int offset) {
-    return testAnyContainer(image, container, offset) & Layout.presence(container);
+  /** Takes the two halves of the TID's leaf. */
+  static int inLeaf(Image image, long mask, long word, long tid) {
+    long block = tid >>> 16;
+    return (mask >>> block & 1) == 0
+        ? 0
+        : test(image, Layout.container(mask, word, block), Tids.offset(tid));
   }
 
-  private static int testAnyContainer(Image image, long container, int offset) {
+  private static int test(Image image, long container, int offset) {
     int kind = Layout.kind(container);
     long at = Layout.address(container);
     int bytes = Layout.containerBytes(container);
@@ -38,9 +44,9 @@ final class Containers {
     }
     long head = image.word(at);
     if (kind == Layout.ARRAY) {
-      return inArray(container, head, image.word(at + tailStart(container)), offset);
+      return inArray(container, head, image.word(at + Long.BYTES), offset);
     }
-    return inRun(runFirst(head, bytes), runLast(head, bytes), offset);
+    return inRun(head, bytes, offset);
   }
 
   static int inBitmap(Image image, long at, int bytes, int offset) {
@@ -58,24 +64,17 @@ final class Containers {
     return runFirst(head >>> (4 * bytes), bytes);
   }
 
-  static int inRun(int first, int last, int offset) {
-    return ~(offset - first | last - offset) >>> 31;
+  static int inRun(long head, int bytes, int offset) {
+    return ~(offset - runFirst(head, bytes) | runLast(head, bytes) - offset) >>> 31;
   }
 
-  /**
-   * Returns where an array container's last word starts. In a short container that is its first
-   * too.
-   */
-  static long tailStart(long container) {
-    return TAIL_STARTS[((int) container >>> Byte.SIZE) & (LENGTHS - 1)];
-  }
-
+  /** Takes the first two words of an array, or of a list's bucket of one-byte entries. */
   static int inArray(long container, long head, long tail, int offset) {
     long wanted = offset * LOW_BITS;
-    long flags = zeroBytes(head ^ wanted) | zeroBytes(tail ^ wanted);
-    int hits =
-        Long.bitCount(flags & FLAGS_IN_CONTAINER[((int) container >>> Byte.SIZE) & (LENGTHS - 1)]);
-    return (-hits & (offset - (Layout.MAX_NARROW_OFFSET + 1))) >>> 31;
+    int bytes = ((int) container >>> Byte.SIZE) & (LENGTHS - 1);
+    long hits =
+        (zeroBytes(head ^ wanted) & IN_HEAD[bytes]) | (zeroBytes(tail ^ wanted) & IN_TAIL[bytes]);
+    return (-Long.bitCount(hits) & (offset - (Layout.MAX_NARROW_OFFSET + 1))) >>> 31;
   }
 
   /** Sets the top bit of each zero byte. It can set that of another only above such a byte. */

@@ -1,9 +1,6 @@
 package jtid.store.radix;
 
-import static jtid.store.radix.Layout.LEVEL_BITS;
-
 import java.lang.foreign.MemorySegment;
-import jtid.store.Tids;
 
 /** The parts of a sealed image, and the plain lookup of one TID that the batch loops must equal. */
 final class Contents {
@@ -42,21 +39,12 @@ final class Contents {
 
   /** Returns 1 if the TID is in the store, or else 0. */
   int test(long tid) {
-    long group = groups.find(tid >>> (16 + LEVEL_BITS));
+    long leaf = leaves.find(tid >>> 16);
+    long group = groups.find(tid >>> Layout.LEAF_SHIFT);
     long word = groups.word(group);
-    int inRange = inContainer(tid) | Lists.inFullLeaf(groups.mask(group), word, tid);
+    int inRange =
+        Containers.inLeaf(image, leaves.mask(leaf), leaves.word(leaf), tid)
+            | Lists.inFullLeaf(groups.mask(group), word, tid);
     return inRange ^ Lists.inList(image, word, tid);
-  }
-
-  /** Returns 1 if the TID is in its block's container, whatever the lists say, or else 0. */
-  int inContainer(long tid) {
-    long block = tid >>> 16;
-    long leaf = leaves.find(block);
-    long mask = leaves.mask(leaf);
-    if ((mask >>> block & 1) == 0) {
-      return 0;
-    }
-    long container = Layout.container(mask, leaves.word(leaf), block);
-    return Containers.test(image, container, Tids.offset(tid));
   }
 }

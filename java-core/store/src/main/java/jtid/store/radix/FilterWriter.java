@@ -1,12 +1,17 @@
 package jtid.store.radix;
 
+import java.util.Arrays;
+
 /**
  * Builds the filter that spares most scattered lookups the search of a list. A block's bit is its
- * number modulo the filter's length, so the filter is halved by folding it, once its size is known.
+ * number modulo the filter's length, so the filter can be folded to its length once that is known.
  */
 final class FilterWriter {
   /** 256 kB. A filter beyond the processor's nearer caches would save little. */
   private static final int MAX_WORDS = 1 << 15;
+
+  /** One long loop would stay in the interpreter. */
+  private static final int FOLDED_PER_CALL = 64;
 
   /** With this many bits for each listed block, few others share its bit. */
   private static final int AMPLE_BITS = 16;
@@ -14,7 +19,7 @@ final class FilterWriter {
   /** What the filter may always take. */
   private static final int SMALL_BYTES = 12 << 10;
 
-  /** No longer than the leaves so far need; once it is longest, their numbers wrap round. */
+  /** A word for each leaf from the first; beyond {@link #MAX_WORDS} they wrap round. */
   private long[] words = {};
 
   private int firstLeaf;
@@ -27,20 +32,13 @@ final class FilterWriter {
     if (blocks == 0) {
       firstLeaf = leaf;
     }
-    if (leaf - firstLeaf >= words.length && words.length < MAX_WORDS) {
-      lengthen(Math.min(4 * Integer.highestOneBit(leaf - firstLeaf + 1), MAX_WORDS));
+    int index = (leaf - firstLeaf) & (MAX_WORDS - 1);
+    if (index >= words.length) {
+      words = Arrays.copyOf(words, Math.min(2 * index + 1, MAX_WORDS));
     }
-    words[leaf & (words.length - 1)] |= mask;
+    words[index] |= mask;
     lastLeaf = leaf;
     blocks += Long.bitCount(mask);
-  }
-
-  private void lengthen(int length) {
-    long[] longer = new long[length];
-    for (int old = firstLeaf; old < firstLeaf + words.length; old++) {
-      longer[old & (longer.length - 1)] = words[old & (words.length - 1)];
-    }
-    words = longer;
   }
 
   /**
@@ -63,14 +61,13 @@ final class FilterWriter {
       image.add(-1);
       return 1;
     }
-    if (length > words.length) {
-      lengthen(length);
+    long[] folded = new long[length];
+    int used = Math.min(lastLeaf - firstLeaf + 1, words.length);
+    for (int from = 0; from < used; from += FOLDED_PER_CALL) {
+      fold(from, Math.min(from + FOLDED_PER_CALL, used), folded);
     }
-    for (int half = words.length / 2; half >= length; half /= 2) {
-      fold(half);
-    }
-    for (int i = 0; i < length; i++) {
-      image.add(words[i]);
+    for (long word : folded) {
+      image.add(word);
     }
     return length;
   }
@@ -83,9 +80,9 @@ final class FilterWriter {
     return Integer.highestOneBit(Math.min(affordable, 2 * useful - 1));
   }
 
-  private void fold(int half) {
-    for (int i = 0; i < half; i++) {
-      words[i] |= words[half + i];
+  private void fold(int from, int to, long[] folded) {
+    for (int i = from; i < to; i++) {
+      folded[(firstLeaf + i) & (folded.length - 1)] |= words[i];
     }
   }
 }

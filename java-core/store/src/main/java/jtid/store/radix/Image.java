@@ -26,9 +26,28 @@ final class Image {
     buffer = fitsBuffer ? segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN) : null;
   }
 
-  /** Reads eight bytes, at any alignment. Bits above {@link Layout#ADDRESS_BITS} are ignored. */
+  /** Reads eight bytes, at any alignment. */
   long word(long at) {
     return buffer != null ? buffer.getLong((int) at) : Large.word(segment, at);
+  }
+
+  /**
+   * Reads the word at the {@link Layout#address} of each place. A loop that does nothing else with
+   * what it loads has the most cache misses under way at once.
+   */
+  void gather(long[] places, int length, long[] words) {
+    for (int i = 0; i < length; i++) {
+      words[i] = word(Layout.address(places[i]));
+    }
+  }
+
+  /** As {@link #gather}, and also reads the word after each. */
+  void gatherPairs(long[] places, int length, long[] firsts, long[] seconds) {
+    for (int i = 0; i < length; i++) {
+      long at = Layout.address(places[i]);
+      firsts[i] = word(at);
+      seconds[i] = word(at + Long.BYTES);
+    }
   }
 
   /** A class of its own, so that its layout is made only when it is needed. */
@@ -37,7 +56,7 @@ final class Image {
         ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
     static long word(MemorySegment segment, long at) {
-      return segment.get(WORD, at & ((1L << Layout.ADDRESS_BITS) - 1));
+      return segment.get(WORD, at);
     }
   }
 }

@@ -1,18 +1,24 @@
 package jtid.store.radix;
 
-/** The fastest kernel that this JVM can run, and in words which it is. */
-record KernelChoice(ScalarKernel kernel, String explanation) {
-  static KernelChoice fastest(RunReader reader) {
+/** The fastest kernels that this JVM can run, and in words which they are. */
+record KernelChoice(ScalarKernel inOrder, ScatteredKernel scattered, String explanation) {
+  static KernelChoice fastest(Contents contents) {
     try {
       return VectorKernel.suitsProcessor()
-          ? new KernelChoice(new VectorKernel(reader), "vector kernel")
-          : scalar(reader, "the processor has no 256-bit vectors");
+          ? new KernelChoice(
+              new VectorKernel(new RunReader(contents)),
+              new ScatteredKernel(contents, new VectorStride(), new VectorStride()),
+              "vector kernel")
+          : scalar(contents, "the processor has no 256-bit vectors");
     } catch (LinkageError e) {
-      return scalar(reader, "the module jdk.incubator.vector is not loaded");
+      return scalar(contents, "the module jdk.incubator.vector is not loaded");
     }
   }
 
-  private static KernelChoice scalar(RunReader reader, String reason) {
-    return new KernelChoice(new ScalarKernel(reader), "scalar kernel, as " + reason);
+  private static KernelChoice scalar(Contents contents, String reason) {
+    return new KernelChoice(
+        new ScalarKernel(new RunReader(contents)),
+        new ScatteredKernel(contents, new Stride(), new Stride()),
+        "scalar kernel, as " + reason);
   }
 }

@@ -39,6 +39,10 @@ package jtid.store.radix;
 final class Layout {
   static final int LEVEL_BITS = 6;
   static final int FANOUT = 1 << LEVEL_BITS;
+
+  /** A packed TID shifted by this is its leaf's number. */
+  static final int LEAF_SHIFT = 16 + LEVEL_BITS;
+
   static final int NODE_BYTES = 16;
   static final int NODE_WORD = 8;
 
@@ -68,8 +72,7 @@ final class Layout {
   static final int EXISTS = 1 << EXISTS_BIT;
 
   static final int KIND_MASK = EXISTS - 1;
-  static final int CONTAINER_BYTES_MASK = 0xFFFF00;
-  static final int ADDRESS_BITS = 40;
+  static final int ADDRESS_SHIFT = 24;
 
   static final int MAX_ARRAY = 16;
   static final int MAX_NARROW_OFFSET = 0xFF;
@@ -99,7 +102,7 @@ final class Layout {
   private Layout() {}
 
   static long leafWord(long firstContainer, int containerBytes, int kind) {
-    return firstContainer << 24 | (long) containerBytes << 8 | kind;
+    return firstContainer << ADDRESS_SHIFT | (long) containerBytes << 8 | kind;
   }
 
   static int kind(long leafWord) {
@@ -119,18 +122,14 @@ final class Layout {
     return (int) leafWord >>> 8 & 0xFFFF;
   }
 
-  static long containerBits(long leafWord) {
-    return (leafWord & CONTAINER_BYTES_MASK) >>> 5;
-  }
-
   /** Takes the word of a leaf or of a group. */
   static long address(long word) {
-    return word >>> 24;
+    return word >>> ADDRESS_SHIFT;
   }
 
   /** Returns the leaf's word with its address moved on to the container of {@code block}. */
   static long container(long mask, long leafWord, long block) {
-    return leafWord + (((long) rank(mask, block) * containerBytes(leafWord)) << 24);
+    return leafWord + (((long) rank(mask, block) * containerBytes(leafWord)) << ADDRESS_SHIFT);
   }
 
   /** Counts the children before the one that the low six bits of {@code key} name. */

@@ -1,7 +1,5 @@
 package jtid.store.radix;
 
-import java.nio.ByteBuffer;
-
 /** Collects one group's list entries in ascending order, and writes them as {@link Lists} says. */
 final class ListWriter {
   /**
@@ -65,8 +63,8 @@ final class ListWriter {
     int startBytes = startBytes(bucketBits);
     long address = image.staged.size() + startBytes;
     int entries = image.staged.extend(bytes) + startBytes;
-    writeEntries(image.staged.buffer(), entries, bucketBits);
-    writeStarts(image.staged.buffer(), entries, bucketBits);
+    writeEntries(image.staged.buffer().array(), entries, bucketBits);
+    writeStarts(image.staged.buffer().array(), entries, bucketBits);
     image.filter.addList(count, Lists.GROUP_BLOCKS << offsetBits, bytes);
     return Lists.groupWord(address, fullOffset, offsetBits, bucketBits);
   }
@@ -97,21 +95,27 @@ final class ListWriter {
   }
 
   /** A one-byte entry is written as two, and the next overwrites the spare. */
-  private void writeEntries(ByteBuffer target, int entries, int bucketBits) {
+  private void writeEntries(byte[] target, int entries, int bucketBits) {
     int wide = Lists.wide(bucketBits);
     for (int i = 0; i < count; i++) {
-      target.putChar(entries + (i << wide), (char) keys[i]);
+      putChar(target, entries + (i << wide), keys[i]);
     }
   }
 
-  private void writeStarts(ByteBuffer target, int entries, int bucketBits) {
+  private void writeStarts(byte[] target, int entries, int bucketBits) {
     int wide = Lists.wide(bucketBits);
     int next = 0;
     for (int bucket = 0, last = buckets(bucketBits); bucket <= last; bucket++) {
       while (next < count && keys[next] >>> bucketBits < bucket) {
         next++;
       }
-      target.putChar(entries - Character.BYTES * (bucket + 1), (char) (next << wide));
+      putChar(target, entries - Character.BYTES * (bucket + 1), next << wide);
     }
+  }
+
+  /** A buffer's own is slow until the JIT has optimized it, which a small table never sees. */
+  private static void putChar(byte[] target, int at, int value) {
+    target[at] = (byte) value;
+    target[at + 1] = (byte) (value >>> Byte.SIZE);
   }
 }

@@ -83,7 +83,7 @@ final class Lists {
   /** Returns 1 if the TID is within the range of a full leaf of this group, or else 0. */
   static int inFullLeaf(long mask, long word, long tid) {
     int inRange = (Layout.offsetIndex(tid) - fullOffset(word)) >>> 31;
-    return (int) (mask >>> (tid >>> (16 + Layout.LEVEL_BITS))) & inRange;
+    return (int) (mask >>> (tid >>> Layout.LEAF_SHIFT)) & inRange;
   }
 
   /** Returns 1 if the TID is in this group's list, or else 0. */

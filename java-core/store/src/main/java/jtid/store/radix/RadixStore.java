@@ -19,36 +19,18 @@ final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
   final Contents contents;
   private final @Nullable Appender ownedMemory;
 
-  /** One for each part that the store has. */
-  private final ScatteredLookup[] scattered;
-
-  /** 1 while a thread uses the state of those lookups and of the kernel. */
+  /** 1 while a thread uses the state of the kernels. */
   private final AtomicInteger inUse = new AtomicInteger();
 
   ScalarKernel kernel;
+  private ScatteredKernel scattered;
   private boolean closed;
 
   RadixStore(MemorySegment image, @Nullable Appender ownedMemory) {
     contents = new Contents(image);
-    scattered = scatteredLookups(contents);
+    scattered = new ScatteredKernel(contents, new Stride(), new Stride());
     kernel = new ScalarKernel(new RunReader(contents));
     this.ownedMemory = ownedMemory;
-  }
-
-  private static ScatteredLookup[] scatteredLookups(Contents contents) {
-    ScatteredLookup[] parts = new ScatteredLookup[3];
-    int count = 0;
-    if (contents.hasFullLeaves) {
-      parts[count++] = new FullLeafLookup(contents);
-    }
-    // An empty store needs one part too, which sets the results.
-    if (!contents.leaves.isEmpty() || contents.groups.isEmpty()) {
-      parts[count++] = new ContainerLookup(contents);
-    }
-    if (contents.hasLists()) {
-      parts[count++] = new ListLookup(contents);
-    }
-    return Arrays.copyOf(parts, count);
   }
 
   @Override
@@ -69,8 +51,8 @@ final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
         return kernel.markDead(tids, 0, count, results);
       }
       int dead = 0;
-      for (int part = 0; part < scattered.length; part++) {
-        dead += scattered[part].markDead(tids, count, results, part == 0);
+      for (int from = 0; from < count; from += Stride.CAPACITY) {
+        dead += scattered.markDead(tids, from, Math.min(Stride.CAPACITY, count - from), results);
       }
       return dead;
     } finally {
@@ -90,14 +72,15 @@ final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
 
   @Override
   public String useVectorKernel() {
-    KernelChoice choice = KernelChoice.fastest(kernel.reader);
-    kernel = choice.kernel();
+    KernelChoice choice = KernelChoice.fastest(contents);
+    kernel = choice.inOrder();
+    scattered = choice.scattered();
     return choice.explanation();
   }
 
   @Override
   public long vectorLookups() {
-    return kernel.vectorLookups;
+    return kernel.vectorLookups + scattered.vectorLookups;
   }
 
   @Override

@@ -6,7 +6,8 @@ import jtid.store.Tids;
 
 /** Looks up a run of 64 consecutive TIDs at once, whichever way they are stored. */
 final class RunReader {
-  private static final int ARRAY_WORDS = (Layout.MAX_NARROW_OFFSET + 1) / Long.SIZE;
+  private static final int BYTE_VALUES = 1 << Byte.SIZE;
+  private static final int BYTE_WORDS = BYTE_VALUES / Long.SIZE;
 
   private final Contents contents;
   private final Image image;
@@ -19,10 +20,11 @@ final class RunReader {
   private long listedBlocks;
   private int fullOffset;
 
-  /** The array container that was last read, as a bitmap with two words of zeroes after it. */
-  private final long[] unpacked = new long[ARRAY_WORDS + 2];
+  /** The one-byte entries that were last read, as a bitmap with two words of zeroes after it. */
+  private final long[] unpacked = new long[BYTE_WORDS + 2];
 
-  private long unpackedArray;
+  /** The address of their array, or of their first bucket's bounds. */
+  private long unpackedFrom;
 
   RunReader(Contents contents) {
     this.contents = contents;
@@ -78,7 +80,10 @@ final class RunReader {
       return bits & Layout.below(Byte.SIZE * bytes - index);
     }
     if (kind == Layout.ARRAY) {
-      return inArray(at, bytes, index);
+      if (at != unpackedFrom) {
+        unpack(at, at, bytes);
+      }
+      return bitsFrom(index + 1);
     }
     if (kind == Layout.WIDE_ARRAY) {
       return inWideArray(at, bytes, index);
@@ -88,18 +93,19 @@ final class RunReader {
         Containers.runFirst(head, bytes) - 1 - index, Containers.runLast(head, bytes) - 1 - index);
   }
 
-  /** A block usually takes several reads, so its array is turned into a bitmap once. */
-  private long inArray(long at, int bytes, int index) {
-    if (at != unpackedArray) {
-      unpackedArray = at;
-      unpacked[0] = unpacked[1] = unpacked[2] = unpacked[3] = 0;
-      for (int i = 0; i < bytes; i++) {
-        int bit = (int) (image.word(at + i) - 1) & 0xFF;
-        unpacked[bit >>> 6] |= 1L << bit;
-      }
+  /** The same bytes usually serve several reads, so they are turned into a bitmap once. */
+  private void unpack(long source, long at, int bytes) {
+    unpackedFrom = source;
+    unpacked[0] = unpacked[1] = unpacked[2] = unpacked[3] = 0;
+    for (int i = 0; i < bytes; i++) {
+      int bit = (int) image.word(at + i) & 0xFF;
+      unpacked[bit >>> 6] |= 1L << bit;
     }
-    int word = Math.min(index >>> 6, ARRAY_WORDS);
-    return unpacked[word] >>> index | unpacked[word + 1] << 1 << ~index;
+  }
+
+  private long bitsFrom(int first) {
+    int word = Math.min(first >>> 6, BYTE_WORDS);
+    return unpacked[word] >>> first | unpacked[word + 1] << 1 << ~first;
   }
 
   private long inWideArray(long at, int bytes, int index) {
@@ -120,7 +126,30 @@ final class RunReader {
     }
     int firstKey = Lists.key(word, block, index);
     int lastKey = Math.min(firstKey + Long.SIZE - 1, firstKey | ~(-1 << Lists.offsetBits(word)));
-    int width = 1 + Lists.wide(word);
+    if (Lists.wide(word) != 0) {
+      return inWideList(word, firstKey, lastKey);
+    }
+    long found = 0;
+    for (int key = firstKey; key <= lastKey; key = (key | (BYTE_VALUES - 1)) + 1) {
+      found |= inNarrowList(word, key) << (key - firstKey);
+    }
+    return found & -1L >>> ~(lastKey - firstKey);
+  }
+
+  /**
+   * Returns bits for this key and the following ones, as far as they differ only in the low byte.
+   */
+  private long inNarrowList(long word, int key) {
+    long bounds = Lists.boundsAddress(word, Lists.bucket(word, key & -BYTE_VALUES));
+    if (bounds != unpackedFrom) {
+      int start = Lists.start(image.word(bounds));
+      long last = Lists.boundsAddress(word, Lists.bucket(word, key | (BYTE_VALUES - 1)));
+      unpack(bounds, Layout.address(word) + start, Lists.end(image.word(last)) - start);
+    }
+    return bitsFrom(key & (BYTE_VALUES - 1));
+  }
+
+  private long inWideList(long word, int firstKey, int lastKey) {
     long found = 0;
     for (int bucket = Lists.bucket(word, firstKey);
         bucket <= Lists.bucket(word, lastKey);
@@ -130,7 +159,7 @@ final class RunReader {
       int wanted = Math.max(firstKey, high) & Lists.entryMask(word);
       for (int at = Lists.search(image, word, bounds, wanted), key;
           at < Lists.end(bounds) && (key = high | Lists.entry(image, word, at)) <= lastKey;
-          at += width) {
+          at += Character.BYTES) {
         found |= 1L << (key - firstKey);
       }
     }

@@ -5,6 +5,15 @@ package jtid.store.radix;
  * it, so most TIDs cost a shift. It is right for TIDs in any order.
  */
 class ScalarKernel {
+  /** Eight results for each eight bits. Long.expand is slow on AMD's processors before Zen 3. */
+  static final long[] RESULTS = new long[1 << Byte.SIZE];
+
+  static {
+    for (int bits = 1; bits < RESULTS.length; bits++) {
+      RESULTS[bits] = RESULTS[bits >>> 1] << Byte.SIZE | (bits & 1);
+    }
+  }
+
   final RunReader reader;
 
   /** Counts the TIDs that were answered with vectors. */

@@ -1,110 +1,99 @@
 package jtid.store.radix;
 
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks up TIDs of unrelated blocks in one part of a store: its containers, its full leaves or its
  * lists. The store's answer is the exclusive or of the three.
  *
- * <p>A quick test first drops the TIDs that the part can't have, unless most of a sample pass it.
+ * <p>A filter first drops the TIDs that the part can't have, unless most have lately passed it.
  * Which TIDs pass is kept as bits, not as a list. Many virtual machines forbid a load to overtake a
  * store whose address is still unknown, and adding to a list would make each TID wait its turn.
  */
 abstract class ScatteredLookup {
-  /** The most TIDs in one call of {@link #lookUp}. */
-  static final int STRIDE = 512;
+  /** A filter that most TIDs have passed is tried again after so many strides. */
+  private static final int STRIDES_UNFILTERED = 15;
 
-  private static final int SAMPLES = 16;
+  final Image image;
+  private final Tree tree;
+  private final Directory root;
+  private final @Nullable Directory filter;
 
-  private final long[] passed = new long[STRIDE / Long.SIZE];
-  private final long[] candidates = new long[STRIDE];
-  private final byte[] candidateResults = new byte[STRIDE];
+  private final long[] found = new long[Stride.WORDS];
 
-  /** Returns a bit for each of 1 to 64 TIDs, the last lowest. A 0 says that the part lacks it. */
-  abstract long mayHold(long[] tids, int from, int length);
+  /** Where each TID that has passed the filter was in its stride. */
+  private final int[] positions = new int[Stride.CAPACITY];
 
-  /** Writes 1 for each TID that the part has and 0 for each other, and counts the former. */
-  abstract int lookUp(long[] tids, int length, byte[] results);
+  private int unfiltered;
 
-  /**
-   * Flips the result of each TID that this part has, and returns the change in their sum.
-   *
-   * @param first no part came before, so that the results are yet to be set
-   */
-  final int markDead(long[] tids, int count, byte[] results, boolean first) {
-    int change = 0;
-    for (int from = 0; from < count; from += STRIDE) {
-      int length = Math.min(STRIDE, count - from);
-      int samples = Math.min(SAMPLES, length);
-      if (2 * Long.bitCount(mayHold(tids, from, samples)) <= samples) {
-        if (first) {
-          Arrays.fill(results, from, from + length, (byte) 0);
+  ScatteredLookup(Tree tree, Directory root, @Nullable Directory filter) {
+    image = tree.image;
+    this.tree = tree;
+    this.root = root;
+    this.filter = filter;
+  }
+
+  /** Writes a bit for each TID, which is set if the part has it. The stride has their nodes. */
+  abstract void lookUp(Stride stride, long[] found);
+
+  /** Flips the bit of each TID that this part has. The second stride is for those that pass. */
+  final void flip(Stride all, Stride passed, long[] dead) {
+    int words = Math.ceilDiv(all.length, Long.SIZE);
+    if (unfiltered > 0) {
+      unfiltered--;
+    } else if (filter != null) {
+      all.findElements(filter);
+      image.gather(all.places, all.length, all.heads);
+      all.testBits(0, filter.bitShift(), Long.SIZE - 1, found);
+      int passing = 0;
+      for (int word = 0; word < words; word++) {
+        passing += Long.bitCount(found[word]);
+      }
+      if (2 * passing <= all.length) {
+        if (passing > 0) {
+          flipPassed(all, words, passed, dead);
         }
-        change += flipFiltered(tids, from, length, results);
-      } else if (first && from == 0) {
-        change += lookUp(tids, length, results);
-      } else {
-        System.arraycopy(tids, from, candidates, 0, length);
-        int found = lookUp(candidates, length, candidateResults);
-        if (first) {
-          System.arraycopy(candidateResults, 0, results, from, length);
-          change += found;
-        } else if (found > 0) {
-          change += flipAll(from, length, results);
-        }
+        return;
+      }
+      unfiltered = STRIDES_UNFILTERED;
+    }
+    findAndLookUp(all);
+    for (int word = 0; word < words; word++) {
+      dead[word] ^= found[word];
+    }
+  }
+
+  private void flipPassed(Stride all, int words, Stride passed, long[] dead) {
+    int kept = 0;
+    for (int word = 0; word < words; word++) {
+      for (long left = found[word]; left != 0; left &= left - 1) {
+        int position = word * Long.SIZE + Long.numberOfTrailingZeros(left);
+        positions[kept] = position;
+        passed.tids[kept++] = all.tids[position];
       }
     }
-    return change;
+    passed.begin(kept);
+    findAndLookUp(passed);
+    for (int word = 0; word * Long.SIZE < kept; word++) {
+      for (long left = found[word]; left != 0; left &= left - 1) {
+        int position = positions[word * Long.SIZE + Long.numberOfTrailingZeros(left)];
+        dead[position >>> 6] ^= 1L << position;
+      }
+    }
   }
 
-  private int flipAll(int from, int length, byte[] results) {
-    int change = 0;
-    for (int i = 0; i < length; i++) {
-      change += flip(results, from + i, candidateResults[i]);
+  private void findAndLookUp(Stride stride) {
+    stride.findElements(root);
+    image.gatherPairs(stride.places, stride.length, stride.masks, stride.words);
+    for (int level = 0; level < tree.depth; level++) {
+      stride.findChildren(tree, root.bitShift() - level * Layout.LEVEL_BITS);
+      image.gatherPairs(stride.places, stride.length, stride.masks, stride.words);
     }
-    return change;
+    lookUp(stride, found);
   }
 
-  private int flipFiltered(long[] tids, int from, int length, byte[] results) {
-    int kept = 0;
-    for (int at = 0; at < length; at += Long.SIZE) {
-      int some = Math.min(Long.SIZE, length - at);
-      long bits = Long.reverse(mayHold(tids, from + at, some)) >>> -some;
-      passed[at / Long.SIZE] = bits;
-      kept = keep(bits, tids, from + at, kept);
-    }
-    if (kept == 0 || lookUp(candidates, kept, candidateResults) == 0) {
-      return 0;
-    }
-    int change = 0;
-    for (int at = 0, taken = 0; at < length; at += Long.SIZE) {
-      long bits = passed[at / Long.SIZE];
-      change += flipKept(bits, taken, results, from + at);
-      taken += Long.bitCount(bits);
-    }
-    return change;
-  }
-
-  private int keep(long bits, long[] tids, int from, int kept) {
-    int next = kept;
-    for (long left = bits; left != 0; left &= left - 1) {
-      candidates[next++] = tids[from + Long.numberOfTrailingZeros(left)];
-    }
-    return next;
-  }
-
-  private int flipKept(long bits, int taken, byte[] results, int from) {
-    int change = 0;
-    int next = taken;
-    for (long left = bits; left != 0; left &= left - 1) {
-      change += flip(results, from + Long.numberOfTrailingZeros(left), candidateResults[next++]);
-    }
-    return change;
-  }
-
-  private static int flip(byte[] results, int at, int found) {
-    int before = results[at];
-    results[at] = (byte) (before ^ found);
-    return (before ^ found) - before;
+  /** Sets one TID's bit to a result of 1 or 0. */
+  static void set(long[] found, int position, int result) {
+    found[position >>> 6] = (found[position >>> 6] & ~(1L << position)) | (long) result << position;
   }
 }

@@ -30,22 +30,16 @@ final class Tree {
     return rootNodes == 0;
   }
 
-  /** Returns the address of the root node with this key, or of the empty node. */
-  long rootNodeOf(int key) {
+  /** Returns the address of the root node above an index, or of the empty node. */
+  private long rootNode(long index) {
+    int key = (int) (index >>> ((depth + 1) * LEVEL_BITS));
     // A key below the first wraps round to a large one, and so meets the same clamp.
     return root + Math.min((key - firstKey) & Integer.MAX_VALUE, rootNodes) * (long) NODE_BYTES;
   }
 
-  /** Returns the address of the root node above an index, or of the empty node. */
-  long rootNode(long index) {
-    return rootNodeOf((int) (index >>> ((depth + 1) * LEVEL_BITS)));
-  }
-
-  /** Steps from a node of {@code level} towards an index: to its child, or to the empty node. */
-  long child(long node, int level, long index) {
-    long key = index >>> (level * LEVEL_BITS);
-    long mask = mask(node);
-    long child = word(node) + (long) Layout.rank(mask, key) * NODE_BYTES;
+  /** Returns the address of a node's child with this key, or of the empty node. */
+  long child(long mask, long word, long key) {
+    long child = word + (long) Layout.rank(mask, key) * NODE_BYTES;
     return emptyNode + (child - emptyNode & -(mask >>> key & 1));
   }
 
@@ -53,24 +47,9 @@ final class Tree {
   long find(long index) {
     long node = rootNode(index);
     for (int level = depth; level > 0; level--) {
-      node = child(node, level, index);
+      node = child(mask(node), word(node), index >>> (level * LEVEL_BITS));
     }
     return node;
-  }
-
-  /** As {@link #find}, for each of some TIDs shifted right. At depth 0 it leaves that undone. */
-  void findAll(long[] tids, int shift, int length, long[] nodes) {
-    for (int level = depth; level > 0; level--) {
-      descend(level, tids, shift, length, nodes);
-    }
-  }
-
-  private void descend(int level, long[] tids, int shift, int length, long[] nodes) {
-    boolean fromRoot = level == depth;
-    for (int i = 0; i < length; i++) {
-      long index = tids[i] >>> shift;
-      nodes[i] = child(fromRoot ? rootNode(index) : nodes[i], level, index);
-    }
   }
 
   long mask(long node) {

@@ -19,14 +19,10 @@ final class VectorKernel extends ScalarKernel {
   private static final VarHandle EIGHT_RESULTS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  /** Eight results for each eight bits. Long.expand is slow on AMD's processors before Zen 3. */
-  private static final long[] RESULTS = new long[1 << Byte.SIZE];
+  /** The last read, which often reaches into the next 64 TIDs: where it began, and its result. */
+  private long firstRead = Long.MIN_VALUE;
 
-  static {
-    for (int bits = 1; bits < RESULTS.length; bits++) {
-      RESULTS[bits] = RESULTS[bits >>> 1] << Byte.SIZE | (bits & 1);
-    }
-  }
+  private long read;
 
   VectorKernel(RunReader reader) {
     super(reader);
@@ -73,17 +69,15 @@ final class VectorKernel extends ScalarKernel {
 
   private long lookUpRuns(long[] tids, int from, long runEnds) {
     long results = 0;
-    long first = Long.MIN_VALUE;
-    long found = 0;
     int start = 0;
     for (long left = runEnds; left != 0; left &= left - 1) {
       int end = Long.numberOfTrailingZeros(left);
       long tid = tids[from + start];
-      if ((tid - first | tids[from + end] - first) >>> 6 != 0) {
-        first = tid;
-        found = reader.read(tid);
+      if ((tid - firstRead | tids[from + end] - firstRead) >>> 6 != 0) {
+        read = reader.read(tid);
+        firstRead = tid;
       }
-      results |= (found >>> (tid - first) << start) & (left ^ (left - 1));
+      results |= (read >>> (tid - firstRead) << start) & (left ^ (left - 1));
       start = end + 1;
     }
     return results;

@@ -34,7 +34,10 @@ final class RadixChecks {
   }
 
   static void assertHolds(TidStore store, List<Block> blocks, Random random) {
-    new Model(blocks).assertSameAs(store, blocks, random);
+    Model model = new Model(blocks);
+    model.assertSameAs(store, blocks, random);
+    ((RadixStore) store).useVectorKernel();
+    model.assertSameAs(store, blocks, random);
     NavigableMap<Long, Block> byNumber = new TreeMap<>();
     blocks.forEach(block -> byNumber.put(Integer.toUnsignedLong(block.number), block));
     for (int i = 0; i < RANGES && !blocks.isEmpty(); i++) {

@@ -47,6 +47,8 @@ class RadixLargeImageTest {
       try (TidStore store = builder.seal()) {
         assertTrue(store.memoryBytes() > 1L << 31);
         assertLookups(store);
+        ((RadixStore) store).useVectorKernel();
+        assertLookups(store);
         char[] offsets = new char[Tids.MAX_OFFSET];
         long tids = 0;
         BlockCursor cursor = store.cursor();

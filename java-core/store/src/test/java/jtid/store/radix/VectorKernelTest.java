@@ -125,4 +125,15 @@ class VectorKernelTest {
     assertEquals(200, store.markDead(tids, tids.length, new byte[tids.length]));
     assertEquals(192, store.vectorLookups());
   }
+
+  @Test
+  void aStoreSwitchesToItForScatteredTids() {
+    assumeTrue(VectorKernel.suitsProcessor(), "the processor has no 256-bit vectors");
+    long[] tids = LongStream.range(0, 300).map(i -> Tids.of(FIRST + (int) i, 1)).toArray();
+    assertEquals(300, store.markDead(tids, tids.length, new byte[tids.length]));
+    assertEquals(0, store.vectorLookups());
+    store.useVectorKernel();
+    assertEquals(300, store.markDead(tids, tids.length, new byte[tids.length]));
+    assertEquals(300, store.vectorLookups());
+  }
 }
