@@ -55,7 +55,7 @@ public final class PatternRun {
     Progress.status(name + ": preparing");
     session.execute("SELECT jtid.reset()");
     prepared = expect(pattern.prepare(session, scale, part != Part.ORDERED));
-    if (part != Part.SHUFFLED && stores.contains(Stores.RADIX)) {
+    if (stores.contains(Stores.RADIX)) {
       // If this many lookups repay the vector kernel, it starts now, and not amid the timed rounds.
       session.execute("SELECT jtid.attach_dead_tuples('radix')");
       session.rows(

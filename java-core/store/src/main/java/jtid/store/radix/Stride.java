@@ -81,7 +81,7 @@ class Stride {
       long upToBlock = masks[i] << ~(tid >>> 16);
       int bytes = Layout.containerBytes(word);
       int fromEnd = (Layout.offsetIndex(tid) >>> byteShift) - bytes;
-      long skipped = Long.bitCount(upToBlock) * bytes + fromEnd;
+      long skipped = (long) Long.bitCount(upToBlock) * bytes + fromEnd;
       places[i] = (word + (skipped << Layout.ADDRESS_SHIFT)) & ((upToBlock & fromEnd) >> 63);
       differences |= (word ^ kind) & (upToBlock >> 63);
     }
