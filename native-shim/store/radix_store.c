@@ -89,7 +89,10 @@ radix_next(JtidStore *store, JtidRecords *records)
     }
 }
 
-/* Starting the vector kernel costs a JVM about 170 ms, and it saves about 1 ns a lookup. */
+/*
+ * Starting the vector kernel costs a JVM 0.2 to 0.4 s. It then saves under 1 ns a lookup in the
+ * table's order, and 3 to 5 ns on scattered TIDs.
+ */
 #define LOOKUPS_TO_REPAY_VECTORS 170e6
 
 static void

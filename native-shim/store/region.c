@@ -171,12 +171,13 @@ jtid_region_write_out(JtidRegion *region)
 
 /*
  * Rounds a size up by a sixteenth, or to whole huge pages unless the memory limit is too small. A
- * small one doubles, as each step takes several system calls.
+ * small one doubles, as each step takes several system calls, but by no more than SMALL_STEP and a
+ * trifle of the limit, against which the room counts.
  */
 static Size
 with_room(const JtidRegionSet *set, Size bytes)
 {
-    Size room = Max(bytes / 16, Min(bytes, SMALL_STEP));
+    Size room = Max(bytes / 16, Min(bytes, Min(SMALL_STEP, set->work_bytes / 64)));
 
     if (set->spill_above > 0)
         room = Min(room, set->spill_above / 16);

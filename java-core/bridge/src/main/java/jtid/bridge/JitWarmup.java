@@ -31,8 +31,7 @@ final class JitWarmup {
 
   private static @Nullable JitWarmup instance;
 
-  private final long[] mostlyFound = new long[BATCH];
-  private final long[] mostlyAbsent = new long[BATCH];
+  private final long[] scattered = new long[BATCH];
   private final long[] inOrder = new long[BATCH];
   private final byte[] results = new byte[BATCH];
   private final TidStoreBuilder builder = Catalog.provider("radix").newBuilder(Memory.offHeap());
@@ -76,15 +75,13 @@ final class JitWarmup {
     if (store == null) {
       store = builder.seal();
       for (int i = 0; i < BATCH; i++) {
-        mostlyFound[i] = Tids.of(i % 2 == 0 ? firstBlock : lastBlock, i + 1);
+        scattered[i] = Tids.of(i % 2 == 0 ? firstBlock : lastBlock, i + 1);
         inOrder[i] = Tids.of(firstBlock, i + 1);
-        mostlyAbsent[i] = Tids.of(lastBlock + (i + 1) * SAMPLE_BLOCKS, i + 1);
       }
     }
     int rounds = steps < SLOW_STEPS ? ROUNDS_PER_SLOW_STEP : ROUNDS_PER_STEP;
     for (int round = 0; round < rounds; round++) {
-      store.markDead(mostlyFound, BATCH, results);
-      store.markDead(mostlyAbsent, BATCH, results);
+      store.markDead(scattered, BATCH, results);
       store.markDead(inOrder, BATCH, results);
     }
     steps++;

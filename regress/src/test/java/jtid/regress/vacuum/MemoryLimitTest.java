@@ -61,6 +61,18 @@ class MemoryLimitTest {
     }
   }
 
+  @Test
+  void aStoreThatCannotSpillPassesItsLimitByLittle() {
+    try (Twins twins = cramped(0)) {
+      twins.jtid().run("SET maintenance_work_mem = 70", "SET jtid.only_store = on");
+      twins.vacuum("radix", "", "t");
+      Map<String, String> report = twins.report("t", "radix");
+      assertEquals("2", report.get("index_passes"));
+      assertTrue(Long.parseLong(report.get("memory_bytes")) < 100 * 1024, report::toString);
+      finish(twins);
+    }
+  }
+
   /** Under about 256 kB, an empty TidStore is nearly full, and the forecast is only rough. */
   @Test
   void compareForeseesThePasses() {

@@ -9,10 +9,11 @@ final class Containers {
   static final long LOW_BITS = 0x0101010101010101L;
   static final long HIGH_BITS = 0x8080808080808080L;
 
-  /** These two go by an array's length, and have the top bit of each of its bytes. */
   private static final int LENGTHS = 2 * Layout.MAX_ARRAY;
 
+  /** For each length of an array, the top bit of each of its bytes in the first word. */
   private static final long[] IN_HEAD = new long[LENGTHS];
+
   private static final long[] IN_TAIL = new long[LENGTHS];
 
   static {
@@ -49,7 +50,7 @@ final class Containers {
     return inRun(head, bytes, offset);
   }
 
-  static int inBitmap(Image image, long at, int bytes, int offset) {
+  private static int inBitmap(Image image, long at, int bytes, int offset) {
     int bit = Layout.offsetIndex(offset);
     int index = bit >>> 3;
     int inside = (index - bytes) >> 31;
@@ -82,7 +83,7 @@ final class Containers {
     return (word - LOW_BITS) & ~word;
   }
 
-  static int inWideArray(Image image, long at, int count, int offset) {
+  private static int inWideArray(Image image, long at, int count, int offset) {
     return (((char) image.word(searchWideArray(image, at, count, offset)) ^ offset) - 1) >>> 31;
   }
 

@@ -8,8 +8,8 @@ package jtid.store.radix;
  * @param sizeBits the logarithm of an element's bytes
  * @param firstTid where the first element's range begins
  * @param rangeBits the logarithm of the packed TIDs in a range
- * @param wrap the bits of a range's number that count
- * @param last the element that stands for every range outside those before it
+ * @param wrap the bits of a range's number that count, as the filter is shared by many ranges
+ * @param last the last element, which in a root is the empty node and stands for all other ranges
  */
 record Directory(long address, int sizeBits, long firstTid, int rangeBits, long wrap, long last) {
   /** Takes how far a packed TID must be shifted to give the tree's index. */
@@ -26,7 +26,7 @@ record Directory(long address, int sizeBits, long firstTid, int rangeBits, long 
     return new Directory(contents.filter, sizeBits, 0, Layout.LEAF_SHIFT, last, last);
   }
 
-  /** Returns the address of a TID's element. One below the first wraps round, and gets the last. */
+  /** Returns the address of a TID's element. A TID below the first gets the last element. */
   long elementOf(long tid) {
     return address + (Math.min((tid - firstTid) >>> rangeBits & wrap, last) << sizeBits);
   }

@@ -6,8 +6,8 @@ import static jtid.store.radix.Stride.WIDE_BYTES;
 import java.util.Arrays;
 
 /**
- * Looks up scattered TIDs in the lists: finds each one's bucket, and searches up to 16 entries of
- * it without a branch. The rare longer buckets are then searched one by one.
+ * Looks up scattered TIDs in the lists: finds each one's bucket, and searches up to 15 entries of
+ * it without a branch. Longer buckets, and those of a rare width, are then searched one by one.
  */
 final class ListLookup extends ScatteredLookup {
   /** Two words are compared at once; for two-byte entries, after one step of a binary search. */

@@ -113,7 +113,7 @@ final class ListWriter {
     }
   }
 
-  /** A buffer's own is slow until the JIT has optimized it, which a small table never sees. */
+  /** ByteBuffer.putChar is slow until the JIT has optimized it, which a small table never sees. */
   private static void putChar(byte[] target, int at, int value) {
     target[at] = (byte) value;
     target[at + 1] = (byte) (value >>> Byte.SIZE);

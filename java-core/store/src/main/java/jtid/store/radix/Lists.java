@@ -30,7 +30,10 @@ final class Lists {
   private Lists() {}
 
   static long groupWord(long entries, int fullOffset, int offsetBits, int bucketBits) {
-    return entries << 24 | (long) fullOffset << 12 | (long) offsetBits << 6 | bucketBits;
+    return entries << Layout.ADDRESS_SHIFT
+        | (long) fullOffset << 12
+        | (long) offsetBits << 6
+        | bucketBits;
   }
 
   static int fullOffset(long word) {

@@ -60,7 +60,9 @@ final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
     }
   }
 
-  /** Samples a few stretches of the batch. A read for a kernel costs a few scattered lookups. */
+  /**
+   * Samples a few stretches of the batch. A read of 64 TIDs in order costs a few scattered lookups.
+   */
   private static boolean followTable(long[] tids, int count) {
     int close = 0;
     for (int sample = 0; sample < SAMPLES && count > STRETCH; sample++) {

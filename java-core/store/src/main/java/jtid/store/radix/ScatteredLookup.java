@@ -6,9 +6,10 @@ import org.jspecify.annotations.Nullable;
  * Looks up TIDs of unrelated blocks in one part of a store: its containers, its full leaves or its
  * lists. The store's answer is the exclusive or of the three.
  *
- * <p>A filter first drops the TIDs that the part can't have, unless most have lately passed it.
- * Which TIDs pass is kept as bits, not as a list. Many virtual machines forbid a load to overtake a
- * store whose address is still unknown, and adding to a list would make each TID wait its turn.
+ * <p>A filter first drops the TIDs that the part can't have, unless most have lately passed it. For
+ * lists it is the image's filter, and for containers the masks of the tree's root. Which TIDs pass
+ * is kept as bits, not as a list. Many virtual machines forbid a load to overtake a store whose
+ * address is still unknown, and adding to a list would make each TID wait its turn.
  */
 abstract class ScatteredLookup {
   /** A filter that most TIDs have passed is tried again after so many strides. */

@@ -8,7 +8,7 @@ import jtid.store.Tids;
  *
  * <p>A step that finds something writes its {@link #places}. {@link Image#gather} then reads them
  * all, so that their cache misses overlap, and the next step works on what was read. No step
- * branches or reads the image. A TID that has nothing gets the address 0, where there are zeroes.
+ * branches or reads the image. So even a TID that has nothing gets a place that can be read.
  *
  * <p>A step that tests writes a bit for each TID, the first lowest. It runs backwards, so that its
  * last store to each word is the complete one.
@@ -20,9 +20,10 @@ class Stride {
   /** The length is a multiple of this, so that vectors leave no TIDs over. */
   static final int MAX_LANES = 8;
 
-  /** Where a bucket's place has its bytes: in the first if its entries are narrow. */
+  /** The bits of a place that hold the length of a bucket of one-byte entries. */
   static final int NARROW_BYTES = 0xFF00;
 
+  /** The same for two-byte entries. */
   static final int WIDE_BYTES = 0xFF_0000;
 
   final long[] tids = new long[CAPACITY];
@@ -33,7 +34,7 @@ class Stride {
 
   final long[] words = new long[CAPACITY];
 
-  /** Each has an address, and for a container or a bucket its bytes, as a leaf's word has. */
+  /** Each has an address, as a node's word has, and below it a container's or bucket's length. */
   final long[] places = new long[CAPACITY];
 
   /** The word at each place, and the one after it. */
@@ -44,7 +45,7 @@ class Stride {
   /** Each TID's key in its group's list. */
   final long[] keys = new long[CAPACITY];
 
-  /** Takes the number of {@link #tids} that were written, and pads them with offset 0. */
+  /** Takes the number of {@link #tids} written. The padding has offset 0, which is never found. */
   final void begin(int count) {
     length = (count + MAX_LANES - 1) & -MAX_LANES;
     Arrays.fill(tids, count, length, 0);
@@ -122,7 +123,8 @@ class Stride {
   }
 
   /**
-   * Tests the bit of each head that these bits of the TID name, after {@code less} is taken off.
+   * Tests bit {@code (tid - less) >>> shift & mask} of each head: a block's in a filter's word, or
+   * an offset's in a bitmap's byte.
    */
   void testBits(int less, int shift, int mask, long[] found) {
     long bits = 0;
@@ -132,7 +134,10 @@ class Stride {
     }
   }
 
-  /** Looks for these bits of each value among the first 16 bytes of an array or a bucket. */
+  /**
+   * Looks for each {@code value & mask} in its array or bucket. The result is unspecified if that
+   * is longer than 16 bytes.
+   */
   void testBytes(long[] values, int mask, long[] found) {
     long bits = 0;
     for (int i = length - 1; i >= 0; i--) {
