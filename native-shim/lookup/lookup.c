@@ -16,24 +16,13 @@ forget_page(JtidIndexLookup *lookup)
     lookup->batch->tids[0] = END_MARK;
 }
 
-/* Fills in the batch's results. radix_probe.c is much faster than Java's interpreter. */
+/* Fills in the batch's results. */
 static void
 look_up_batch(JtidIndexLookup *lookup, int count)
 {
-    JtidStore *store = lookup->store;
-    JtidTidBatch *batch = lookup->batch;
-
     lookup->lookups += count;
-    lookup->waits_for_jit = lookup->waits_for_jit && store->kind->methods->warm_up(store);
-    if (lookup->waits_for_jit)
-    {
-        for (int i = 0; i < count; i++)
-            batch->results[i] =
-                jtid_store_contains(store, (ItemPointerData[]){jtid_unpack_tid(batch->tids[i])});
-        return;
-    }
     lookup->batches++;
-    store->kind->methods->lookup(store, count);
+    lookup->store->kind->methods->lookup(lookup->store, count);
 }
 
 static pg_noinline bool

@@ -44,7 +44,6 @@ typedef struct JtidIndexLookup
     /* The caller may set these three before the scan. */
     void (*on_new_page)(void); /* runs under the page's lock */
     bool without_prefetch;     /* of the index's next page */
-    bool waits_for_jit;        /* single lookups answer until the store's warm_up has ended */
 
     const char *path; /* how the store is asked, as compare() shows it */
     int64 batches;

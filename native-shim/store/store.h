@@ -206,7 +206,7 @@ typedef struct JtidStoreMethods
 
     /*
      * Optional: gets the lookups compiled. Call it until it returns false, after at least one load
-     * and before any iteration. All calls but the first may be made under a buffer lock.
+     * and before any iteration.
      */
     bool (*warm_up)(JtidStore *store);
 

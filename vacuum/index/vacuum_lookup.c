@@ -10,9 +10,6 @@
 #include "vacuum/parallel/parallel.h"
 #include "vacuum/settings/settings.h"
 
-/* The scan of a smaller index is over before a new JVM has compiled anything. */
-#define PAGES_TO_OUTLAST_WARM_UP 4096
-
 /* About the TIDs of one index page. */
 #define CALLS_PER_UPKEEP 256
 
@@ -79,7 +76,6 @@ void
 jtid_vacuum_lookup_begin(JtidVacuumLookup *lookup, JtidStore *store, const JtidBlockFilter *filter,
                          Relation index)
 {
-    const JtidStoreMethods *methods = store->kind->methods;
     BlockNumber pages = RelationGetNumberOfBlocks(index);
     JtidIndexLookup *base = &lookup->base;
 
@@ -95,8 +91,6 @@ jtid_vacuum_lookup_begin(JtidVacuumLookup *lookup, JtidStore *store, const JtidB
     {
         base->on_new_page = jtid_upkeep;
         base->without_prefetch = jtid_settings.only_store;
-        base->waits_for_jit = methods->warm_up != NULL && !IsParallelWorker() &&
-                              pages >= PAGES_TO_OUTLAST_WARM_UP && methods->warm_up(store);
     }
     else
     {
