@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A sealed radix store. It picks the faster of two ways for each batch. */
 final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
-  private static final int SAMPLES = 4;
   private static final int STRETCH = 3;
 
   final Contents contents;
@@ -61,15 +60,21 @@ final class RadixStore implements TidStore, BlockBitmaps, VectorLookups {
   }
 
   /**
-   * Samples a few stretches of the batch. A read of 64 TIDs in order costs a few scattered lookups.
+   * Samples four stretches of the batch, as a read of 64 TIDs in order costs a few scattered
+   * lookups. They lie in pairs, so that a page's end can spoil only one of each.
    */
-  private static boolean followTable(long[] tids, int count) {
-    int close = 0;
-    for (int sample = 0; sample < SAMPLES && count > STRETCH; sample++) {
-      int at = (count - STRETCH) / SAMPLES * sample;
-      close += (int) ((((tids[at + STRETCH] - tids[at]) >>> 6) - 1) >>> 63);
+  static boolean followTable(long[] tids, int count) {
+    if (count <= 2 * STRETCH) {
+      return false;
     }
-    return close >= SAMPLES / 2;
+    int quarter = (count - 2 * STRETCH) / 4;
+    return closeStretches(tids, quarter) + closeStretches(tids, 3 * quarter) >= 2;
+  }
+
+  private static int closeStretches(long[] tids, int at) {
+    long first = (tids[at + STRETCH] - tids[at]) >>> 6;
+    long second = (tids[at + 2 * STRETCH] - tids[at + STRETCH]) >>> 6;
+    return (int) (((first - 1) >>> 63) + ((second - 1) >>> 63));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package jtid.store.radix;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -9,7 +11,10 @@ import jtid.store.Tids;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Which TIDs get past the filter. {@link RadixChecks} checks the answers. */
+/**
+ * Which TIDs reach the kernel, and which get past its filter. {@link RadixChecks} checks the
+ * answers.
+ */
 class ScatteredKernelTest {
   private static final int DEAD_BLOCKS = 1000;
 
@@ -31,6 +36,20 @@ class ScatteredKernelTest {
     passed.length = 0;
     assertEquals(dead, kernel.markDead(tids, 0, tids.length, new byte[tids.length]));
     return passed.length;
+  }
+
+  @Test
+  void itGetsNoBatchInTheTablesOrderWhereverItsPagesEnd() {
+    for (int tuples = 6; tuples <= 291; tuples++) {
+      long[] tids = new long[1358];
+      for (int i = 0; i < tids.length; i++) {
+        tids[i] = Tids.of(i / tuples, 1 + i % tuples);
+      }
+      for (int count = 7; count <= tids.length; count++) {
+        assertTrue(RadixStore.followTable(tids, count), count + " TIDs, " + tuples + " a page");
+      }
+    }
+    assertFalse(RadixStore.followTable(LongStream.range(0, 400).map(i -> i << 16).toArray(), 400));
   }
 
   @Test
