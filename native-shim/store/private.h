@@ -77,7 +77,6 @@ struct JtidRegionSet
     JtidRegion *regions;
     Size max_bytes;          /* resident_bytes never passes this */
     Size excess_bytes;       /* by how much the last growth would have */
-    Size work_bytes;         /* the store's memory limit */
     Size spill_above;        /* the limit on resident_bytes, or 0 never to spill */
     JtidSpill spill;         /* for the first region that spills; no other does */
     Size resident_bytes;     /* anonymous memory in use */

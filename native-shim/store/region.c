@@ -35,7 +35,6 @@
 #include "native-shim/store/private.h"
 
 #define HUGE_PAGE ((Size) 2 * 1024 * 1024)
-#define SMALL_STEP ((Size) 128 * 1024)
 #define MAX_WRITE_BYTES (2 * HUGE_PAGE)
 #define MAX_REGION_BYTES ((Size) 1 << 40) /* what a radix image can address */
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
@@ -169,18 +168,12 @@ jtid_region_write_out(JtidRegion *region)
     return true;
 }
 
-/*
- * Rounds a size up by a sixteenth, or to whole huge pages unless the memory limit is too small. A
- * small one doubles, as each step takes several system calls, but by no more than SMALL_STEP and a
- * trifle of the limit, against which the room counts.
- */
+/* Rounds a size up by a sixteenth, or to whole huge pages unless the memory limit is too small. */
 static Size
 with_room(const JtidRegionSet *set, Size bytes)
 {
-    Size room = Max(bytes / 16, Min(bytes, Min(SMALL_STEP, set->work_bytes / 64)));
+    Size room = set->spill_above > 0 ? Min(bytes, set->spill_above) / 16 : bytes / 16;
 
-    if (set->spill_above > 0)
-        room = Min(room, set->spill_above / 16);
     if (bytes >= 2 * HUGE_PAGE && (set->spill_above == 0 || set->spill_above >= 16 * HUGE_PAGE))
         return TYPEALIGN(HUGE_PAGE, bytes);
     return whole_pages(bytes + room);

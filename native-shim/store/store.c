@@ -93,7 +93,6 @@ jtid_store_create(const JtidStoreKind *kind, const JtidStoreOptions *options)
 
     store->options = *options;
     store->memory->regions.max_bytes = options->address_bytes;
-    store->memory->regions.work_bytes = options->work_bytes;
     if (options->may_spill && kind->has_image)
     {
         PrepareTempTablespaces();
