@@ -9,7 +9,8 @@
  *
  * The jar may also be replaced after that. A JVM without the ahead-of-time cache has it open by
  * then. One with the cache finds there all that the radix store needs, and opens the jar only to
- * look for other stores. jtid_jvm_check_jar must precede that.
+ * look for other stores or to load the vector kernel. jtid_jvm_check_jar or jtid_jvm_has_right_jar
+ * must precede that.
  *
  * start() can fail at each step, and may then be called again. Its state is static and belongs to
  * no transaction or memory context, and each step is recorded only once it is complete.
@@ -288,6 +289,12 @@ void
 jtid_jvm_check_jar(void)
 {
     check_jar_version(jtid_jvm_env());
+}
+
+bool
+jtid_jvm_has_right_jar(void)
+{
+    return strcmp(ask_bridge(jtid_jvm_env(), "version"), expected_jar_version()) == 0;
 }
 
 static void

@@ -46,6 +46,9 @@ extern void jtid_jvm_before_parallel_mode(void);
 /* Has the JVM open jtid's jar, and raises an error unless that is still the right one. */
 extern void jtid_jvm_check_jar(void);
 
+/* The same, for a caller that can do without the jar. */
+extern bool jtid_jvm_has_right_jar(void);
+
 /* A global reference to a class of the package jtid.bridge. */
 extern jclass jtid_jvm_bridge_class(const char *simple_name);
 

@@ -108,7 +108,8 @@ radix_prepare_lookup(JtidStore *store, double count)
     if (self->java.hosted == NULL)
         jtid_java_store_open_image(store, self->probe.memory, self->probe.memory_bytes);
     in_this_process += Max(count, 0);
-    if (in_this_process < LOOKUPS_TO_REPAY_VECTORS)
+    /* The kernel of a jar that was installed since might read images in another format. */
+    if (in_this_process < LOOKUPS_TO_REPAY_VECTORS || !jtid_jvm_has_right_jar())
         return;
     jtid_jvm_load_module("jdk.incubator.vector");
     kernel = jtid_java_store_use_vector_kernel(store);

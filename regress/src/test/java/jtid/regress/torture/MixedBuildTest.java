@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import jtid.regress.fixture.HeldVacuum;
+import jtid.regress.fixture.Jars;
 import jtid.regress.fixture.Ledger;
 import jtid.regress.fixture.Point;
 import jtid.regress.fixture.ServerFixture;
@@ -46,6 +47,25 @@ class MixedBuildTest {
     assertTrue(warnings.size() > 0, "no warning");
     assertTrue(warnings.getFirst().contains("Another build of jtid"), warnings::toString);
     assertEquals(0, session.number("SELECT max(workers) FROM jtid.last_vacuum"));
+  }
+
+  /** The cache has every class but the vector kernel's, so the JVM opens the jar only for those. */
+  @Test
+  void theVectorKernelOfAnotherBuildIsNotLoaded() throws IOException {
+    Path jar = Path.of(fixture.server().publish(Jars.installed("jtid.jar")));
+    Files.setLastModifiedTime(jar, Files.getLastModifiedTime(Jars.installed("jtid.jar")));
+    Session session =
+        fixture.connect(
+            "SET jtid.jvm_options = '-Djava.class.path=" + jar + "'",
+            "CREATE TABLE u WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 9000) id",
+            "CREATE INDEX u_index ON u (hashint4(id))",
+            "DELETE FROM u WHERE id % 5 = 0");
+    String compare = "SELECT concat_ws(' ', matched, kernel) FROM jtid.compare('u', '{radix}', 1)";
+    assertEquals("1800 scalar", session.text(compare));
+    String other = Jars.editedCopy(fixture, (_, bytes) -> bytes.replace("(build ", "(build 0"));
+    Files.move(Path.of(other), jar, ATOMIC_MOVE);
+    session.run("UPDATE pg_class SET reltuples = 1e9 WHERE oid = 'u_index'::regclass");
+    assertEquals("1800 scalar", session.text(compare));
   }
 
   private String edited(String pattern, String replacement) {
