@@ -98,11 +98,11 @@ class BenchCommandTest {
     assertEquals(Collections.nCopies(6, 3), pointsOfLines(html));
   }
 
-  /** Two untimed passes and the first timed one are just too few lookups for the vector kernel. */
+  /** Three untimed passes and a timed one are just too few lookups for the vector kernel. */
   @Test
   void allRoundsOfAPatternHaveOneKernel() {
     String csv =
-        launcher("bench islands --scale=0.24 --runs=2 --parts=ordered --stores=radix --format=csv")
+        launcher("bench islands --scale=0.19 --runs=2 --parts=ordered --stores=radix --format=csv")
             .succeed();
     String kernel = cells(csv, "islands", "ordered", "kernel").getLast();
     assertTrue(List.of("scalar", "vector").contains(kernel), csv);

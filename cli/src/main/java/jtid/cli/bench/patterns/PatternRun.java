@@ -57,9 +57,10 @@ public final class PatternRun {
     prepared = expect(pattern.prepare(session, scale, part != Part.ORDERED));
     if (stores.contains(Stores.RADIX)) {
       // If this many lookups repay the vector kernel, it starts now, and not amid the timed rounds.
+      // The warm-up also waits until it is compiled.
       session.execute("SELECT jtid.attach_dead_tuples('radix')");
       session.rows(
-          "SELECT FROM jtid.bench('radix', ?, warmup => 0, runs => ?)", pattern.batchSize(), runs);
+          "SELECT FROM jtid.bench('radix', ?, warmup => 1, runs => ?)", pattern.batchSize(), runs);
     }
     Map<String, List<Row>> timed = timeRounds(session, name, runs);
     // The rounds' own lookups may have started it, which happens only once in a connection.
