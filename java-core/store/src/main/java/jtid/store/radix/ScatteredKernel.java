@@ -6,8 +6,6 @@ import java.util.Arrays;
 
 /** Looks up TIDs of unrelated blocks, a {@link Stride} at a time, in each part that a store has. */
 final class ScatteredKernel {
-  private static final long[] NONE = new long[Stride.WORDS];
-
   private final ScatteredLookup[] parts;
   private final Stride all;
   private final Stride passed;
@@ -40,7 +38,7 @@ final class ScatteredKernel {
   int markDead(long[] tids, int from, int count, byte[] results) {
     System.arraycopy(tids, from, all.tids, 0, count);
     all.begin(count);
-    System.arraycopy(NONE, 0, dead, 0, Stride.WORDS);
+    Arrays.fill(dead, 0);
     for (ScatteredLookup part : parts) {
       part.flip(all, passed, dead);
     }
