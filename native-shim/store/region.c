@@ -39,6 +39,9 @@
 #define MAX_REGION_BYTES ((Size) 1 << 40) /* what a radix image can address */
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
+/* Checking the JVM's room costs as much as a small growth, so it is done once for so many bytes. */
+#define UNCHECKED_BYTES ((Size) 512 * 1024)
+
 static Size
 whole_pages(Size bytes)
 {
@@ -191,7 +194,8 @@ extend_mapping(JtidRegion *region, Size size)
     bool misaligned = size >= HUGE_PAGE && (uintptr_t) region->base % HUGE_PAGE != 0;
     char *base;
 
-    if (!jtid_leaves_room_for_jvm(new_length - old_length))
+    if (size / UNCHECKED_BYTES > region->size / UNCHECKED_BYTES &&
+        !jtid_leaves_room_for_jvm(new_length - old_length + UNCHECKED_BYTES))
         return false;
     if (!misaligned && mremap(anonymous, old_length, new_length, 0) != MAP_FAILED)
         return true;

@@ -15,6 +15,9 @@ import java.util.Arrays;
 final class Bridge {
   private static final int MAX_STACK_LINES = 200;
 
+  /** Views are slices of this, as each {@code reinterpret} walks the stack to find its caller. */
+  private static final MemorySegment ALL_MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
   private Bridge() {}
 
   /**
@@ -47,7 +50,7 @@ final class Bridge {
   }
 
   static MemorySegment view(long address, long bytes) {
-    return MemorySegment.ofAddress(address).reinterpret(bytes);
+    return ALL_MEMORY.asSlice(address, bytes);
   }
 
   /** A new JVM compiles a ByteBuffer's bulk copies sooner than a MemorySegment's. */

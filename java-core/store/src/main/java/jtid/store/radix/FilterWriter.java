@@ -66,9 +66,7 @@ final class FilterWriter {
     for (int from = 0; from < used; from += FOLDED_PER_CALL) {
       fold(from, Math.min(from + FOLDED_PER_CALL, used), folded);
     }
-    for (long word : folded) {
-      image.add(word);
-    }
+    image.add(folded);
     return length;
   }
 

@@ -1,5 +1,7 @@
 package jtid.store.radix;
 
+import jtid.store.BlockRecords;
+
 /** Collects one group's list entries in ascending order, and writes them as {@link Lists} says. */
 final class ListWriter {
   /**
@@ -27,13 +29,20 @@ final class ListWriter {
     return count;
   }
 
-  /** Adds an entry for each of some offsets, at least one. */
-  void add(int block, char[] offsets, int from, int to) {
-    int beforeFirstKey = beforeFirstKey(block);
+  /** Adds an entry for each offset of some {@link BlockRecords}. */
+  void addAll(char[] records, int from, int to) {
+    int[] target = keys;
+    int added = count;
     int at = from;
-    do {
-      keys[count++] = beforeFirstKey + offsets[at];
-    } while (++at < to);
+    while (at < to) {
+      int beforeFirstKey = beforeFirstKey(BlockRecords.block(records, at));
+      int next = BlockRecords.next(records, at);
+      at += BlockRecords.HEADER;
+      do {
+        target[added++] = beforeFirstKey + records[at];
+      } while (++at < next);
+    }
+    count = added;
   }
 
   /** Adds an entry for each offset from {@code first} to {@code last} that isn't among these. */

@@ -79,7 +79,7 @@ final class PendingGroup {
   }
 
   int lastBlock() {
-    return open.key << LEVEL_BITS | (Long.SIZE - 1 - Long.numberOfLeadingZeros(open.mask));
+    return open.lastBlock;
   }
 
   private void startLeaf(int leafKey) {
@@ -102,7 +102,7 @@ final class PendingGroup {
     if (open.mask == 0) {
       return;
     }
-    open.end();
+    open.finish();
     finished++;
     tids += open.tids;
     highestOffset = Math.max(highestOffset, open.highestOffset);
@@ -167,11 +167,13 @@ final class PendingGroup {
     int blocks = 0;
     for (int i = 0; i < finished; i++) {
       PendingLeaf leaf = leaves[i];
-      leaf.chooseSmallestForm(fullOffset);
+      if (leaf.mask == -1) {
+        leaf.chooseSmallestForm(fullOffset);
+      }
       containersAlone += leaf.containerBytes;
       besideList += leaf.formBytes;
       entries += leaf.entries;
-      blocks += Long.bitCount(leaf.mask);
+      blocks += leaf.blocks;
     }
     double allowed = 1.5 * (double) besideList;
     double perEntry = lastHadOnlyContainers ? BYTES_PER_ENTRY_TO_STAY : BYTES_PER_ENTRY;

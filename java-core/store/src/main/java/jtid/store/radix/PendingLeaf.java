@@ -20,10 +20,14 @@ final class PendingLeaf {
 
   int key;
 
-  /** Where the leaf's {@link BlockRecords} begin among the group's. */
+  /** Where the leaf's {@link BlockRecords} begin and end among the group's. */
   int start;
 
+  private int end;
+
   long mask;
+  int blocks;
+  int lastBlock;
   int highestOffset;
   int longestBlock;
   int tids;
@@ -53,9 +57,9 @@ final class PendingLeaf {
 
   void begin(int leafKey, int firstRecord) {
     key = leafKey;
-    start = firstRecord;
+    start = end = firstRecord;
     mask = runBlocks = denseBlocks = 0;
-    highestOffset = longestBlock = tids = gaps = 0;
+    highestOffset = longestBlock = gaps = 0;
     entriesSavedByRuns = highestDenseOffset = denseTids = 0;
   }
 
@@ -73,13 +77,15 @@ final class PendingLeaf {
       mask |= 1L << block;
       highestOffset = Math.max(highestOffset, last);
       longestBlock = Math.max(longestBlock, count);
-      tids += count;
       gaps |= missing;
       if (count >= FEW_TIDS) {
         classify(block, count, missing, last);
       }
       at += HEADER + count;
     }
+    blocks = Long.bitCount(mask);
+    lastBlock = key << LEVEL_BITS | (Long.SIZE - 1 - Long.numberOfLeadingZeros(mask));
+    end += at - from;
     return at;
   }
 
@@ -96,8 +102,11 @@ final class PendingLeaf {
     }
   }
 
-  void end() {
+  /** Until the last offset of the group's full leaves is known, this chooses as if it had none. */
+  void finish() {
+    tids = end - start - blocks * HEADER;
     containerBytes = bytes(mask, ContainerWriter.containerBytes(this));
+    chooseSmallestForm(0);
   }
 
   private static int bytes(long blocks, int bytesEach) {
@@ -149,6 +158,10 @@ final class PendingLeaf {
 
   /** Adds the entries that the chosen form needs, and returns the blocks that have any. */
   long addEntriesTo(ListWriter list, char[] records) {
+    if (form == LeafForm.LISTED) {
+      list.addAll(records, start, end);
+      return mask;
+    }
     long skipped = form == LeafForm.BITMAPS ? denseBlocks : 0;
     long inverted = form == LeafForm.FULL ? mask : form == LeafForm.RUNS ? runBlocks : 0;
     long listed = 0;
@@ -163,7 +176,7 @@ final class PendingLeaf {
         int last = form == LeafForm.FULL ? highestOffset : records[at - 1];
         list.addMissing(block, records, from, at, first, last);
       } else if ((skipped >>> block & 1) == 0) {
-        list.add(block, records, from, at);
+        list.addAll(records, from - HEADER, at);
       }
       listed |= (long) ((before - list.count()) >>> 31) << block;
     }

@@ -49,6 +49,12 @@ final class Staging {
     buffer.putLong(at, word);
   }
 
+  void add(long[] words) {
+    int bytes = words.length * Long.BYTES;
+    int at = extend(bytes);
+    buffer.slice(at, bytes).order(buffer.order()).asLongBuffer().put(words);
+  }
+
   private void makeRoom(int bytes) {
     flush();
     if (bytes > buffer.capacity()) {
