@@ -2,7 +2,7 @@ package jtid.bridge;
 
 import static jtid.store.BlockRecords.HEADER;
 
-import java.nio.CharBuffer;
+import java.lang.foreign.MemorySegment;
 import jtid.store.BlockCursor;
 import jtid.store.BlockRecords;
 import jtid.store.TidStoreBuilder;
@@ -18,6 +18,7 @@ final class Records {
 
   final char[] chars = new char[FULL + HEADER + Tids.MAX_OFFSET];
 
+  private final MemorySegment bytes = MemorySegment.ofArray(chars);
   private int length;
   private int loadedLength;
 
@@ -59,13 +60,13 @@ final class Records {
   int drainTo(long address) {
     int drained = length;
     length = 0;
-    view(address, drained).put(0, chars, 0, drained);
+    view(address, drained).copyFrom(bytes.asSlice(0, (long) drained * Character.BYTES));
     return drained;
   }
 
   /** Feeds the shim's chunk to a builder. */
   void load(long address, int chunkLength, TidStoreBuilder builder) {
-    view(address, chunkLength).get(0, chars, 0, chunkLength);
+    bytes.copyFrom(view(address, chunkLength));
     loadedLength = chunkLength;
     feed(builder);
   }
@@ -79,7 +80,7 @@ final class Records {
     return BlockRecords.block(chars, 0);
   }
 
-  private static CharBuffer view(long address, int chunkLength) {
-    return Bridge.buffer(address, (long) chunkLength * Character.BYTES).asCharBuffer();
+  private static MemorySegment view(long address, int chunkLength) {
+    return Bridge.view(address, (long) chunkLength * Character.BYTES);
   }
 }

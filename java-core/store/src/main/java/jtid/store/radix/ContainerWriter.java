@@ -10,6 +10,7 @@ import static jtid.store.radix.Layout.WIDE_ARRAY;
 import static jtid.store.radix.Layout.WIDE_RUN;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import jtid.store.BlockRecords;
 
 /**
@@ -17,7 +18,13 @@ import jtid.store.BlockRecords;
  * that each overwrites what the one before left past its end.
  */
 final class ContainerWriter {
+  /** Multiplying eight bytes of 0 or 1 by this gathers them as the bits of the highest byte. */
+  private static final long FLAGS_TO_TOP_BYTE = 0x0102040810204080L;
+
   private final ImageWriter image;
+
+  /** A byte for each offset of the block whose bitmap is being written, and otherwise all zero. */
+  private ByteBuffer isDead = ByteBuffer.allocate(0);
 
   ContainerWriter(ImageWriter image) {
     this.image = image;
@@ -79,6 +86,9 @@ final class ContainerWriter {
   /** Takes some of the leaf's blocks, and their highest offset. */
   void writeBitmaps(PendingLeaf leaf, char[] records, long blocks, int highestOffset) {
     int bytes = bitmapBytes(highestOffset);
+    if (isDead.capacity() <= bytes * Byte.SIZE) {
+      isDead = ByteBuffer.allocate(2 * bytes * Byte.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    }
     int to = addLeaf(leaf, blocks, BITMAP, bytes);
     ByteBuffer target = image.staged.buffer();
     int at = leaf.start;
@@ -88,7 +98,7 @@ final class ContainerWriter {
         if (bytes <= Long.BYTES) {
           target.putLong(to, wordOf(records, at + HEADER, next - 1));
         } else {
-          writeWords(records, at + HEADER, next, target, to, bytes);
+          writeWide(records, at + HEADER, next, target.array(), to, bytes);
         }
         to += bytes;
       }
@@ -107,17 +117,20 @@ final class ContainerWriter {
     return Long.rotateRight(word, 1);
   }
 
-  private static void writeWords(
-      char[] offsets, int from, int end, ByteBuffer target, int to, int bytes) {
+  /** Goes through a byte for each offset: setting bits would stall at every change of word. */
+  private void writeWide(char[] offsets, int from, int end, byte[] target, int to, int bytes) {
+    ByteBuffer dead = isDead;
+    byte[] flags = dead.array();
     int at = from;
-    for (int done = 0; done < bytes; done += Long.BYTES) {
-      int highest = done * Byte.SIZE + Long.SIZE;
-      long word = 0;
-      while (at < end && offsets[at] <= highest) {
-        word |= 1L << offsets[at++];
-      }
-      target.putLong(to + done, Long.rotateRight(word, 1));
-    }
+    do {
+      flags[offsets[at]] = 1;
+    } while (++at < end);
+    int done = 0;
+    do {
+      int firstOffset = done * Byte.SIZE + 1;
+      target[to + done] = (byte) (dead.getLong(firstOffset) * FLAGS_TO_TOP_BYTE >>> 56);
+      dead.putLong(firstOffset, 0);
+    } while (++done < bytes);
   }
 
   /** Gives some of the leaf's blocks a run from their first offset to their last. */

@@ -66,7 +66,7 @@ final class FilterWriter {
     for (int from = 0; from < used; from += FOLDED_PER_CALL) {
       fold(from, Math.min(from + FOLDED_PER_CALL, used), folded);
     }
-    image.add(folded);
+    image.add(folded, length);
     return length;
   }
 

@@ -6,11 +6,7 @@ import jtid.store.Memory;
 /** Holds the growing image, notes its leaves and groups, and ends it with the trees and footer. */
 final class ImageWriter implements AutoCloseable {
   private final Appender image;
-
-  /** The nodes of level 0 of both trees, until the image is sealed. */
-  private final Appender nodes;
-
-  private final Staging stagedNodes;
+  private final Notes notes;
   private final TreeWriter leaves;
   private final TreeWriter groups;
   private final int[] leavesOfKind = new int[Layout.KINDS];
@@ -24,12 +20,10 @@ final class ImageWriter implements AutoCloseable {
   ImageWriter(Memory memory) {
     image = new Appender(memory);
     staged = new Staging(image);
-    staged.settles = true;
     staged.add(0);
-    nodes = new Appender(memory);
-    stagedNodes = new Staging(nodes);
-    leaves = new TreeWriter(0, stagedNodes, staged);
-    groups = new TreeWriter(1, stagedNodes, staged);
+    notes = new Notes(memory);
+    leaves = new TreeWriter(0, notes, staged);
+    groups = new TreeWriter(1, notes, staged);
   }
 
   void addLeaf(int key, long mask, long word) {
@@ -43,11 +37,11 @@ final class ImageWriter implements AutoCloseable {
   }
 
   long memoryBytes() {
-    return image.capacity() + nodes.capacity();
+    return image.capacity() + notes.memoryBytes();
   }
 
   RadixStore seal(long tids, int highestOffset) {
-    stagedNodes.flush();
+    notes.flush();
     staged.flush();
     // Every reader needs the trees in memory. Opening the store below reads nothing else.
     staged.settles = false;
@@ -56,9 +50,8 @@ final class ImageWriter implements AutoCloseable {
       int at = staged.extend(1);
       staged.buffer().put(at, (byte) 0);
     }
-    Image noted = new Image(nodes.segment().asSlice(0, nodes.size()));
-    leaves.write(noted, Layout.leafWord(0, 1, commonestKind()));
-    groups.write(noted, 0);
+    leaves.write(Layout.leafWord(0, 1, commonestKind()));
+    groups.write(0);
     long filterAddress = staged.size();
     int filterWords = filter.write(staged);
     leaves.writeFooter();
@@ -70,7 +63,7 @@ final class ImageWriter implements AutoCloseable {
     staged.add(tids);
     staged.add(Layout.MAGIC);
     staged.flush();
-    nodes.close();
+    notes.close();
     return new RadixStore(image.trim(), image);
   }
 
@@ -84,7 +77,7 @@ final class ImageWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    nodes.close();
+    notes.close();
     image.close();
   }
 }

@@ -5,9 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import jtid.store.Appender;
 
-/**
- * Gathers small additions to a region on the heap, and copies them there some kilobytes at once.
- */
+/** Gathers small additions to the image on the heap, and copies them some kilobytes at once. */
 final class Staging {
   private static final int USUAL_BYTES = 8192;
 
@@ -16,7 +14,7 @@ final class Staging {
   private int used;
 
   /** Whether a server may move what is flushed to a file, from which Java must not read it. */
-  boolean settles;
+  boolean settles = true;
 
   Staging(Appender target) {
     this.target = target;
@@ -49,10 +47,10 @@ final class Staging {
     buffer.putLong(at, word);
   }
 
-  void add(long[] words) {
-    int bytes = words.length * Long.BYTES;
+  void add(long[] words, int count) {
+    int bytes = count * Long.BYTES;
     int at = extend(bytes);
-    buffer.slice(at, bytes).order(buffer.order()).asLongBuffer().put(words);
+    buffer.slice(at, bytes).order(buffer.order()).asLongBuffer().put(words, 0, count);
   }
 
   private void makeRoom(int bytes) {

@@ -6,14 +6,11 @@ import static jtid.store.radix.Layout.NODE_BYTES;
 
 /** Notes one tree's nodes of level 0 as they are finished, then appends the tree to the image. */
 final class TreeWriter {
-  /** A note is the tree's number above the node's key, then its mask and its word. */
-  private static final int NOTE_BYTES = 3 * Long.BYTES;
-
   /** A flat root may waste this much however small the store is. */
   private static final int NEGLIGIBLE_BYTES = 2048;
 
   private final long number;
-  private final Staging notes;
+  private final Notes notes;
   private final Staging image;
   private final int[] nodesAtLevel = new int[MAX_DEPTH + 1];
   private int firstKey;
@@ -22,7 +19,7 @@ final class TreeWriter {
   private long root;
 
   /** The number tells this tree's notes from those of another. */
-  TreeWriter(int number, Staging notes, Staging image) {
+  TreeWriter(int number, Notes notes, Staging image) {
     this.number = number;
     this.notes = notes;
     this.image = image;
@@ -38,17 +35,15 @@ final class TreeWriter {
       nodesAtLevel[level]++;
     }
     lastKey = key;
-    notes.add(number << Integer.SIZE | key);
-    notes.add(mask);
-    notes.add(word);
+    notes.add(number << Integer.SIZE | key, mask, word);
   }
 
-  /** Takes all the notes, and the word for the empty node. */
-  void write(Image noted, long emptyWord) {
+  /** Takes the word for the empty node. The notes must be flushed. */
+  void write(long emptyWord) {
     depth = chooseDepth();
     root = image.size();
     for (int level = 0; level <= depth && nodesAtLevel[0] > 0; level++) {
-      Level writer = new Level(noted, level, root);
+      Level writer = new Level(level, root);
       root = image.size();
       writer.write();
     }
@@ -96,43 +91,58 @@ final class TreeWriter {
 
   /** Writes the nodes of one level, in one pass over the notes. */
   private final class Level {
-    private final Image noted;
     private final int level;
+    private final long[] written = new long[notes.batch.length];
+    private int writtenWords;
     private long nextChild;
     private int nodeKey = -1;
     private long mask;
     private long word;
 
-    Level(Image noted, int level, long firstChild) {
-      this.noted = noted;
+    Level(int level, long firstChild) {
       this.level = level;
       nextChild = firstChild;
     }
 
     void write() {
-      for (long at = 0; at < noted.bytes; at += NOTE_BYTES) {
-        take(at);
+      long done = 0;
+      for (int words; (words = notes.read(done)) > 0; done += words) {
+        take(notes.batch, words);
       }
-      put(mask, word);
+      addNode(mask, word);
+      image.add(written, writtenWords);
     }
 
-    private void take(long note) {
-      if (noted.word(note) >>> Integer.SIZE != number) {
-        return;
+    private void take(long[] noted, int words) {
+      for (int at = 0; at < words; at += Notes.WORDS) {
+        if (noted[at] >>> Integer.SIZE == number) {
+          take((int) noted[at], noted[at + 1], noted[at + 2]);
+        }
       }
-      int notedKey = (int) noted.word(note);
+    }
+
+    private void take(int notedKey, long notedMask, long notedWord) {
       int key = keyAt(notedKey, level);
       if (key != nodeKey && nodeKey >= 0) {
-        put(mask, word);
+        addNode(mask, word);
         nextChild += (long) Long.bitCount(mask) * NODE_BYTES;
         mask = 0;
         for (int gap = nodeKey + 1; level == depth && gap < key; gap++) {
-          put(0, 0);
+          addNode(0, 0);
         }
       }
       nodeKey = key;
-      mask |= level == 0 ? noted.word(note + Long.BYTES) : 1L << keyAt(notedKey, level - 1);
-      word = level == 0 ? noted.word(note + 2 * Long.BYTES) : nextChild;
+      mask |= level == 0 ? notedMask : 1L << keyAt(notedKey, level - 1);
+      word = level == 0 ? notedWord : nextChild;
+    }
+
+    private void addNode(long nodeMask, long nodeWord) {
+      if (writtenWords == written.length) {
+        image.add(written, writtenWords);
+        writtenWords = 0;
+      }
+      written[writtenWords++] = nodeMask;
+      written[writtenWords++] = nodeWord;
     }
   }
 }
