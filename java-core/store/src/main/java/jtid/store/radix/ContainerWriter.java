@@ -24,7 +24,9 @@ final class ContainerWriter {
   private final ImageWriter image;
 
   /** A byte for each offset of the block whose bitmap is being written, and otherwise all zero. */
-  private ByteBuffer isDead = ByteBuffer.allocate(0);
+  private byte[] isDead = {};
+
+  private ByteBuffer isDeadWords = ByteBuffer.wrap(isDead);
 
   ContainerWriter(ImageWriter image) {
     this.image = image;
@@ -86,8 +88,9 @@ final class ContainerWriter {
   /** Takes some of the leaf's blocks, and their highest offset. */
   void writeBitmaps(PendingLeaf leaf, char[] records, long blocks, int highestOffset) {
     int bytes = bitmapBytes(highestOffset);
-    if (isDead.capacity() <= bytes * Byte.SIZE) {
-      isDead = ByteBuffer.allocate(2 * bytes * Byte.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    if (isDead.length <= bytes * Byte.SIZE) {
+      isDead = new byte[2 * bytes * Byte.SIZE];
+      isDeadWords = ByteBuffer.wrap(isDead).order(ByteOrder.LITTLE_ENDIAN);
     }
     int to = addLeaf(leaf, blocks, BITMAP, bytes);
     ByteBuffer target = image.staged.buffer();
@@ -98,7 +101,7 @@ final class ContainerWriter {
         if (bytes <= Long.BYTES) {
           target.putLong(to, wordOf(records, at + HEADER, next - 1));
         } else {
-          writeWide(records, at + HEADER, next, target.array(), to, bytes);
+          writeWide(records, at + HEADER, next, to, bytes);
         }
         to += bytes;
       }
@@ -118,9 +121,10 @@ final class ContainerWriter {
   }
 
   /** Goes through a byte for each offset: setting bits would stall at every change of word. */
-  private void writeWide(char[] offsets, int from, int end, byte[] target, int to, int bytes) {
-    ByteBuffer dead = isDead;
-    byte[] flags = dead.array();
+  private void writeWide(char[] offsets, int from, int end, int to, int bytes) {
+    byte[] target = image.staged.buffer().array();
+    byte[] flags = isDead;
+    ByteBuffer words = isDeadWords;
     int at = from;
     do {
       flags[offsets[at]] = 1;
@@ -128,8 +132,8 @@ final class ContainerWriter {
     int done = 0;
     do {
       int firstOffset = done * Byte.SIZE + 1;
-      target[to + done] = (byte) (dead.getLong(firstOffset) * FLAGS_TO_TOP_BYTE >>> 56);
-      dead.putLong(firstOffset, 0);
+      target[to + done] = (byte) ((words.getLong(firstOffset) * FLAGS_TO_TOP_BYTE) >>> 56);
+      words.putLong(firstOffset, 0);
     } while (++done < bytes);
   }
 
