@@ -84,17 +84,22 @@ stack_of(JNIEnv *env, jthrowable failure)
     return stack.data;
 }
 
-/* Clears the pending exception and describes it. "stack" gets NULL if that can't be had. */
+/*
+ * Clears the pending exception and describes it. "stack" gets NULL if that can't be had. A lack of
+ * memory is raised here, as it has the same cure whatever the caller was doing.
+ */
 static char *
-take_exception(JNIEnv *env, bool *out_of_memory, char **stack)
+take_exception(JNIEnv *env, char **stack)
 {
     jthrowable failure = (*env)->ExceptionOccurred(env);
     jclass memory_error;
+    bool out_of_memory;
     jobject text = NULL;
+    char *description;
 
     (*env)->ExceptionClear(env);
     memory_error = (*env)->FindClass(env, "java/lang/OutOfMemoryError");
-    *out_of_memory = memory_error == NULL || (*env)->IsInstanceOf(env, failure, memory_error);
+    out_of_memory = memory_error == NULL || (*env)->IsInstanceOf(env, failure, memory_error);
     if (memory_error != NULL && describe_failure != NULL)
         text = (*env)->CallStaticObjectMethod(env, bridge, describe_failure, failure);
     else if (memory_error != NULL)
@@ -109,20 +114,20 @@ take_exception(JNIEnv *env, bool *out_of_memory, char **stack)
     *stack = stack_of(env, failure);
     (*env)->DeleteLocalRef(env, memory_error);
     (*env)->DeleteLocalRef(env, failure);
-    return jtid_jvm_take_string(env, text);
+    description = jtid_jvm_take_string(env, text);
+    if (out_of_memory)
+        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory in Java"),
+                errdetail("%s", description), errdetail_log("%s", *stack ?: description),
+                errhint("Call jtid.reset(), or raise -Xmx in jtid.jvm_options and reconnect."));
+    return description;
 }
 
 void
 jtid_jvm_rethrow(JNIEnv *env)
 {
-    bool out_of_memory;
     char *stack;
-    const char *text = take_exception(env, &out_of_memory, &stack);
+    const char *text = take_exception(env, &stack);
 
-    if (out_of_memory)
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory in Java"),
-                errdetail("%s", text), errdetail_log("%s", stack ?: text),
-                errhint("Call jtid.reset(), or raise -Xmx in jtid.jvm_options and reconnect."));
     ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION), errmsg("Java exception: %s", text),
             errdetail_log("%s", stack ?: "Its stack is not known."),
             errhint("Check jtid.store_jars. VACUUM (JTID off) works without Java."));
@@ -133,13 +138,12 @@ jtid_jvm_rethrow(JNIEnv *env)
 static void
 check_found(JNIEnv *env, const char *what)
 {
-    bool out_of_memory;
     char *stack;
     const char *text;
 
     if (!(*env)->ExceptionCheck(env))
         return;
-    text = take_exception(env, &out_of_memory, &stack);
+    text = take_exception(env, &stack);
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("could not load %s from jtid's jar", what), errdetail("%s", text),
             errhint("%s", JAR_HINT));

@@ -60,7 +60,8 @@ class BadSetupTest {
 
   @Test
   void aJvmThatStartsButCanLoadNothing() {
-    refused("jtid.jvm_options", "-XX:MaxMetaspaceSize=1k");
+    SqlError error = refused("jtid.jvm_options", "-XX:MaxMetaspaceSize=1k");
+    assertEquals("out of memory in Java", error.primary());
   }
 
   private static SqlError refused(String setting, String value) {
