@@ -14,6 +14,9 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * Takes the commonest steps for four or eight TIDs at a time, with the same results. Only {@link
  * KernelChoice} knows whether this class can load.
+ *
+ * <p>No loop carries a vector from one turn to the next. The JIT would know its class only from a
+ * profile, which it skips when it is busy, and would then allocate every vector on the heap.
  */
 final class VectorStride extends Stride {
   private static final VectorSpecies<Long> LONGS =
@@ -44,7 +47,7 @@ final class VectorStride extends Stride {
   @Override
   boolean findContainers(int kind) {
     int byteShift = byteShift(kind);
-    LongVector differences = LongVector.zero(LONGS);
+    long differences = 0;
     for (int i = 0; i < length; i += LANES) {
       LongVector tid = at(tids, i);
       LongVector word = at(words, i);
@@ -55,9 +58,9 @@ final class VectorStride extends Stride {
       word.add(skipped.lanewise(LSHL, ADDRESS_SHIFT))
           .and(sign(upToBlock.and(fromEnd)))
           .intoArray(places, i);
-      differences = differences.or(word.lanewise(XOR, kind).and(sign(upToBlock)));
+      differences |= word.lanewise(XOR, kind).and(sign(upToBlock)).reduceLanes(OR);
     }
-    return Layout.kind(differences.reduceLanes(OR)) != 0;
+    return Layout.kind(differences) != 0;
   }
 
   @Override
@@ -78,7 +81,7 @@ final class VectorStride extends Stride {
 
   @Override
   long findBuckets() {
-    LongVector seen = LongVector.zero(LONGS);
+    long seen = 0;
     for (int i = 0; i < length; i += LANES) {
       LongVector word = at(words, i);
       LongVector bounds = at(heads, i);
@@ -91,9 +94,9 @@ final class VectorStride extends Stride {
               .lanewise(LSHL, ADDRESS_SHIFT)
               .or(bytes.lanewise(LSHL, wide.and(Byte.SIZE).add(Byte.SIZE)));
       place.intoArray(places, i);
-      seen = seen.or(place);
+      seen |= place.reduceLanes(OR);
     }
-    return seen.reduceLanes(OR);
+    return seen;
   }
 
   @Override
